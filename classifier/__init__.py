@@ -1,0 +1,1 @@
+"""Cuts messages into sentences and labels each as inclusive, exclusive or neutral."""

@@ -1,0 +1,92 @@
+"""Finds a writer's own sentences in a message, leaving out code, links, quotes and pasted output."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+# A run-on longer than this is judged in pieces, so that none of it falls off the model's input.
+MAX_WORDS = 60
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    """As written, for quoting."""
+    prose: str
+    """What the model reads: spans that are not the writer's own words are replaced."""
+
+
+_FENCED = re.compile(r'(```|""").*?(?:\1|\Z)', re.DOTALL)
+_QUOTE_TO_END = re.compile(r"^>>>\s.*", re.DOTALL | re.MULTILINE)
+_TRACEBACK = re.compile(r"^Traceback \(most recent call last\):.*(?:\n[ \t].*)*(?:\n\S.*)?", re.MULTILINE)
+
+_NOT_PROSE = re.compile(
+    r"""
+    ^\s*>(?![.:_<])                                    # a quoted line, but not >_< or >:(
+    | ^(?:\ {4}|\t)(?!\s*(?:[-*•]|\d+[.)])\s)          # indented, but not a nested list
+    | ^\s*(?:\$\ |\#include|\#!|\#\ |//|/\*|PS\ \w:|\w:\\|[\w.-]+@[\w.-]+[: ]\S*\ ?[$%\#])
+    | ^\s*(?:async\ )?(?:def|function|fn|func)\ \w+\s*\(
+    | ^\s*class\ \w+\s*(?:[(:{]|extends)
+    | ^\s*(?:import\ [\w.]+(?:\ as\ \w+)?;?|from\ [\w.]+\ import\ .+)\s*$
+    | ^\s*(?:for\ [\w, ]+\ in\ \S+|(?:if|elif|while)\ .*(?:[<>(\[]|==|!=).*|else|try|except\b.*):\s*$
+    | ^\s*(?:(?:const|let|var|int)\ )?[\w.\[\]]+\s*[-+*/]?=\s*[^\s)(=]
+    | ^\s*[\w.]+\(.*\);?\s*$
+    | [{}]\s*$ | [\w)\]]\);\s*$
+    | ^\s*(?:git\ (?:add|checkout|clone|commit|merge|pull|push|rebase|reset|stash)\ (?:-|origin|\.)
+           |(?:pip3?|npm|apt|apt-get|brew)\ install\ \S+\s*$|sudo\ )
+    | ^\s*(?:[\w.]*(?:Error|Exception|Warning)|error(?:\[\w+\])?|fatal|warning|hint|remote|usage):\s
+    | ^\s*(?:npm\ (?:ERR!|WARN|error)|\[?(?:ERROR|WARN|WARNING|INFO|DEBUG|FAILED|PASSED|CONFLICT)\b[\]: ])
+    | ^\s*(?:File\ ".*",\ line\ \d+|at\ [\w.$<>]+\ ?\(.*\)|[\w./\\-]+\.\w+:\d+[: ]|E\ {3}|\(use\ ")
+    | ^\s*\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d
+    """,
+    re.VERBOSE,
+)
+
+_SPAN = re.compile(
+    r"""
+    (?P<code>``[^`\n]+``|`[^`\n]+`)
+    | (?P<link>\b(?:https?://|www\.)\S*[^\s.,!?)])
+    | (?P<quote>"[^"\n]+"|“[^“”\n]+”|«[^«»\n]+»|(?<!\w)['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w))+['’](?!\w))
+    | (?P<aside>(?<!\w)@\w(?:[\w.'-]*\w)?[,:]?|(?<!\w):[a-z][a-z0-9_+-]*:)
+    """,
+    re.VERBOSE,
+)
+# A stand-in keeps the grammar whole: "delete `x.py`" is still an order.
+_STAND_INS = {"code": "this", "link": "this", "quote": "this", "aside": ""}
+
+_BOUNDARY = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b[DM]r)(?<!\bProf)[.!?…][)*_]*\s+")
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
+_EMPHASIS = re.compile(r"[*~|]+|(?<!\w)_|_(?!\w)")
+_WORD = re.compile(r"\S+")
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+def split(message: str) -> list[Sentence]:
+    # JSON can carry half of a surrogate pair, which the tokenizer refuses.
+    text = message.encode(errors="replace").decode().replace("\r\n", "\n")
+    for block in (_FENCED, _TRACEBACK, _QUOTE_TO_END):
+        text = block.sub("\n", text)
+    return [
+        Sentence(written, prose_of(written))
+        for line in text.splitlines()
+        if not _NOT_PROSE.search(line[:300])
+        for written in _cut(_BULLET.sub("", line))
+        if _LETTER.search(_SPAN.sub("", written))
+    ]
+
+
+def prose_of(sentence: str) -> str:
+    replaced = _SPAN.sub(lambda span: _STAND_INS[str(span.lastgroup)], sentence)
+    return " ".join(_EMPHASIS.sub("", replaced).split())
+
+
+def _cut(line: str) -> Iterator[str]:
+    # Masking keeps offsets, and hides the full stops and spaces inside a quote or a link.
+    masked = _SPAN.sub(lambda span: "x" * len(span[0]), line)
+    start = 0
+    for end in [*(boundary.end() for boundary in _BOUNDARY.finditer(masked)), len(line)]:
+        words = list(_WORD.finditer(masked, start, end))
+        for first in range(0, len(words), MAX_WORDS):
+            piece = words[first : first + MAX_WORDS]
+            yield line[piece[0].start() : piece[-1].end()]
+        start = end

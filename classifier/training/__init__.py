@@ -1,0 +1,1 @@
+"""Fine-tuning and export. Needs the `train` extra."""
