@@ -1,0 +1,1 @@
+"""Tables, migrations, encryption, and queries by subject."""

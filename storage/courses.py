@@ -1,0 +1,64 @@
+"""Courses, their teams and their staff."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import delete, select
+
+from storage.store import Session
+from storage.tables import Course, Staff, Student, Team
+
+
+async def get(session: Session, course_id: int) -> Course:
+    return await session.get_one(Course, course_id)
+
+
+async def find(session: Session, platform: str, space: str | None) -> Course | None:
+    return await session.scalar(select(Course).filter_by(platform=platform, space=space))
+
+
+async def of_student(session: Session, student_id: int) -> Course:
+    return (await session.scalars(select(Course).join(Student).where(Student.id == student_id))).one()
+
+
+async def ensure(session: Session, platform: str, space: str, name: str) -> Course:
+    course = await find(session, platform, space) or Course(platform=platform, space=space)
+    course.name = name
+    session.add(course)
+    await session.flush()
+    return course
+
+
+async def find_team(session: Session, platform: str, space: str | None, channel: str) -> Team | None:
+    return await session.scalar(
+        select(Team).filter_by(channel=channel).join(Course).filter_by(platform=platform, space=space)
+    )
+
+
+async def teams(session: Session, course_id: int) -> Sequence[Team]:
+    return (await session.scalars(select(Team).filter_by(course_id=course_id).order_by(Team.id))).all()
+
+
+async def add_team(session: Session, course_id: int, channel: str, name: str, now: datetime) -> Team:
+    team = Team(course_id=course_id, channel=channel, name=name, registered_at=now)
+    session.add(team)
+    await session.flush()
+    return team
+
+
+async def remove_team(session: Session, team_id: int) -> None:
+    await session.execute(delete(Team).filter_by(id=team_id))
+
+
+async def staff(session: Session, course_id: int) -> set[str]:
+    return set(await session.scalars(select(Staff.user).filter_by(course_id=course_id)))
+
+
+async def set_staff(session: Session, course_id: int, user: str, *, is_staff: bool) -> None:
+    await session.execute(delete(Staff).filter_by(course_id=course_id, user=user))
+    if is_staff:
+        session.add(Staff(course_id=course_id, user=user))
+
+
+async def get_team(session: Session, team_id: int) -> Team:
+    return await session.get_one(Team, team_id)
