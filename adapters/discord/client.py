@@ -1,0 +1,108 @@
+"""Hears Discord's gateway and tells the listener."""
+
+import asyncio
+from typing import Any
+
+import discord
+from discord import app_commands
+
+from adapters.cards import Command, FieldError, Form, card
+from adapters.discord import incoming, render
+from adapters.events import Invocation, MessageEdited, MessagesDeleted, Place, PlaceDeleted
+from adapters.platform import SLASH_COMMAND, Listener
+
+# Discord allows three seconds for a first response, and a form can only be the first.
+_DEFER_AFTER_SECONDS = 1.5
+
+
+class Client(discord.Client):
+    def __init__(self, listener: Listener) -> None:
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+        super().__init__(
+            intents=discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+        )
+        self._listener = listener
+        self.tree = app_commands.CommandTree(self)
+        group = app_commands.Group(name=SLASH_COMMAND, description="Help with teamwork")
+        for command in listener.commands:
+            group.add_command(self._slash_command(command))
+        self.tree.add_command(group)
+
+    async def setup_hook(self) -> None:
+        await self.tree.sync()
+
+    async def on_message(self, message: discord.Message) -> None:
+        if incoming.is_human(message) and self.user:
+            place = await self._place(message.channel.id, message.guild is None)
+            await self._listener.on_event(incoming.posted(message, place, self.user.id))
+
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        message = event.message
+        if incoming.is_human(message) and message.edited_at and self.user:
+            place = await self._place(event.channel_id, event.guild_id is None)
+            edited = incoming.posted(message, place, self.user.id)
+            await self._listener.on_event(MessageEdited(edited, message.edited_at))
+
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        place = await self._place(event.channel_id, event.guild_id is None)
+        await self._listener.on_event(MessagesDeleted(place, (str(event.message_id),)))
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        place = await self._place(event.channel_id, event.guild_id is None)
+        await self._listener.on_event(MessagesDeleted(place, tuple(map(str, event.message_ids))))
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        place = Place(incoming.PLATFORM, str(event.guild_id), str(event.parent_id), str(event.thread_id))
+        await self._listener.on_event(PlaceDeleted(place))
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await self._listener.on_event(PlaceDeleted(incoming.place_of(channel)))
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        if interaction.type in (discord.InteractionType.component, discord.InteractionType.modal_submit):
+            await self._answer(interaction, incoming.button_or_form(interaction))
+
+    async def _place(self, channel_id: int, direct: bool) -> Place:
+        if direct:
+            return Place(incoming.PLATFORM, None, str(channel_id), direct=True)
+        # Archived threads are not cached, and only the thread knows its channel.
+        return incoming.place_of(self.get_channel(channel_id) or await self.fetch_channel(channel_id))
+
+    def _slash_command(self, command: Command) -> app_commands.Command[Any, ..., None]:
+        # discord.py reads a command's options from its callback's signature.
+        async def bare(interaction: discord.Interaction) -> None:
+            await self._answer(interaction, incoming.invocation(interaction, command.name))
+
+        async def with_text(interaction: discord.Interaction, value: str = "") -> None:
+            await self._answer(interaction, incoming.invocation(interaction, command.name, argument=value))
+
+        async def with_person(interaction: discord.Interaction, value: discord.User) -> None:
+            person = incoming.person_of(value)
+            await self._answer(interaction, incoming.invocation(interaction, command.name, person=person))
+
+        callback: Any = bare
+        if option := command.option:
+            callback = with_person if option.kind == "person" else with_text
+            callback = app_commands.describe(value=option.description)(callback)
+            callback = app_commands.rename(value=option.name)(callback)
+        return app_commands.Command(name=command.name, description=command.description, callback=callback)
+
+    async def _answer(self, interaction: discord.Interaction, invocation: Invocation) -> None:
+        answering = asyncio.create_task(self._listener.on_invocation(invocation))
+        in_time, _ = await asyncio.wait([answering], timeout=_DEFER_AFTER_SECONDS)
+        if not in_time:
+            await interaction.response.defer(ephemeral=True, thinking=True)
+        reply = await answering
+        if isinstance(reply, Form):
+            if in_time:
+                await interaction.response.send_modal(render.modal(reply))
+                return
+            reply = card("I was too slow to open the form. Please try again.")
+        elif isinstance(reply, FieldError):
+            reply = card(reply.message, "Nothing was saved.")
+        if in_time:
+            await interaction.response.send_message(ephemeral=True, **render.message_arguments(reply))
+        else:
+            await interaction.followup.send(ephemeral=True, **render.message_arguments(reply))

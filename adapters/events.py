@@ -1,0 +1,76 @@
+"""What comes in from a platform, in neutral terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+
+    @property
+    def mention(self) -> str:
+        """How a mention reads in a message's text: one word, so that it can be found and removed."""
+        return "@" + "_".join(self.name.split())
+
+
+@dataclass(frozen=True)
+class Place:
+    platform: str
+    space: str | None
+    """The server or workspace. A direct message on Discord has none."""
+    channel: str
+    thread: str | None = None
+    """The id of the message that the thread hangs from. Sending there opens the thread if need be."""
+    direct: bool = False
+
+
+@dataclass(frozen=True)
+class MessagePosted:
+    place: Place
+    id: str
+    author: Person
+    text: str = field(repr=False)
+    sent_at: datetime
+    mentions_bot: bool = False
+    reply_to: str | None = None
+    backfilled: bool = False
+    """Read from history, not heard as it was sent."""
+
+
+@dataclass(frozen=True)
+class MessageEdited:
+    message: MessagePosted
+    """As it reads now. Link previews and pins arrive as edits too, with the text unchanged."""
+    edited_at: datetime
+
+
+@dataclass(frozen=True)
+class MessagesDeleted:
+    place: Place
+    ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class PlaceDeleted:
+    """A thread, or a whole channel, is gone."""
+
+    place: Place
+
+
+Event = MessagePosted | MessageEdited | MessagesDeleted | PlaceDeleted
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """Somebody ran a command, pressed a button or sent a form."""
+
+    action: str
+    place: Place
+    caller: Person
+    is_admin: bool
+    argument: str = field(default="", repr=False)
+    person: Person | None = None
+    fields: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,57 @@
+"""A platform with no server: cards go to a function, and can be drawn in a terminal."""
+
+import re
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from itertools import count
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from adapters.cards import Card
+from adapters.events import Place
+from adapters.platform import Names
+
+_STYLES = {"text": "", "heading": "bold", "quote": "italic yellow", "code": "cyan"}
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Terminal:
+    name = "terminal"
+
+    def __init__(self, show: Callable[[Place, Card], None]) -> None:
+        self._show = show
+        self._ids = count(1)
+
+    async def send(self, place: Place, card: Card, key: str) -> str:
+        self._show(place, card)
+        return f"sent-{next(self._ids)}"
+
+    async def open_inbox(self, space: str, user: str) -> Place:
+        return Place(self.name, space, user, direct=True)
+
+    async def check_channel(self, place: Place) -> Names:
+        return Names(place.space or "", place.channel)
+
+    def typing(self, place: Place) -> AbstractAsyncContextManager[None]:
+        return nullcontext()
+
+
+def draw(card: Card, *, buttons: bool = True) -> RenderableType:
+    rows: list[RenderableType] = [
+        Padding(
+            Text(printable(part.text), style=_STYLES[part.style]),
+            (0, 0, 0, 4 if part.style in ("quote", "code") else 0),
+            expand=False,
+        )
+        for part in card.parts
+    ]
+    if buttons and card.buttons:
+        rows.append(Text("  ".join(f"[ {button.label} ]" for button in card.buttons), style="bold blue"))
+    return Group(*rows)
+
+
+def printable(text: str) -> str:
+    """Text that cannot move the cursor or retitle the window."""
+    return _CONTROL_CHARACTERS.sub("", text)
