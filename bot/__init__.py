@@ -1,0 +1,1 @@
+"""The application: it joins the adapters, the store and the classifier."""

@@ -1,0 +1,67 @@
+"""How a feature declares a command, a button or a form: once, for every platform."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from adapters.cards import Command, Option, Reply
+from adapters.events import Invocation
+from adapters.platform import Names
+from bot.errors import Refusal
+from bot.services import Services
+from storage.students import Enrolment
+from storage.tables import Course
+
+NO_COURSE = (
+    "I can't tell which course this is for. Run it in your course's server or workspace. "
+    "If Deskmate is new there, an admin starts with /deskmate add-team."
+)
+
+
+class Role(Enum):
+    ANYONE = auto()
+    PARTICIPANT = auto()
+    STAFF = auto()
+    ADMIN = auto()
+
+
+@dataclass(frozen=True)
+class Request:
+    services: Services
+    invocation: Invocation
+    known_course: Course | None
+    enrolment: Enrolment | None
+    roles: frozenset[Role]
+
+    @property
+    def course(self) -> Course:
+        if self.known_course is None:
+            raise Refusal(NO_COURSE)
+        return self.known_course
+
+    @property
+    def row_id(self) -> int:
+        """The id that a button carries, or one that no row has."""
+        argument = self.invocation.argument
+        return int(argument) if argument.isdecimal() and len(argument) < 19 else 0
+
+    async def check_channel(self) -> Names:
+        """Refuses unless the bot can work in the channel where this was asked."""
+        place = self.invocation.place
+        if place.direct or place.thread:
+            raise Refusal("Run this in a channel, not in a thread or a direct message.")
+        return await self.services.platforms[place.platform].check_channel(place)
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    role: Role
+    handle: Callable[[Request], Awaitable[Reply]]
+    description: str | None = None
+    """An action with a description is a command too."""
+    option: Option | None = None
+
+    @property
+    def command(self) -> Command | None:
+        return Command(self.name, self.description, self.option) if self.description else None

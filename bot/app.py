@@ -1,0 +1,58 @@
+"""The one place where the features, their actions and their jobs are wired together."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from adapters.cards import Command, Reply
+from adapters.events import Event, Invocation
+from adapters.platform import Platform
+from bot import expiry, outbox, scoring
+from bot.course import consent, setup
+from bot.dispatch import Dispatcher
+from bot.nudges import buttons
+from bot.partner import commands as partner_commands
+from bot.partner import replying
+from bot.partner.models.client import Model
+from bot.reports import commands as report_commands
+from bot.reports import publishing, schedule
+from bot.routing import Router
+from bot.runner import Job, Runner
+from bot.services import Services
+
+
+def jobs(services: Services, model: Model) -> list[Job]:
+    return [
+        Job("score", partial(scoring.due, services), partial(scoring.score_batch, services)),
+        Job("reply", partial(replying.due, services), partial(replying.reply, services, model), at_once=32),
+        Job("schedule", partial(schedule.due, services), partial(schedule.order_report, services)),
+        Job("report", partial(publishing.due, services), partial(publishing.publish, services)),
+        Job("deliver", partial(outbox.due, services), partial(outbox.deliver, services), at_once=8),
+        Job("expire", partial(expiry.due, services), partial(expiry.sweep, services)),
+    ]
+
+
+class Deskmate:
+    """What an adapter talks to."""
+
+    def __init__(self, services: Services, model: Model) -> None:
+        self.services = services
+        self.runner = Runner(jobs(services, model))
+        self._router = Router(services)
+        features = (consent, partner_commands, buttons, report_commands, setup)
+        self._dispatcher = Dispatcher(services, [action for feature in features for action in feature.ACTIONS])
+
+    def attach(self, platform: Platform) -> None:
+        self.services.platforms[platform.name] = platform
+
+    @property
+    def commands(self) -> Sequence[Command]:
+        return self._dispatcher.commands
+
+    async def on_event(self, event: Event) -> None:
+        await self._router.route(event)
+        self.runner.wake()
+
+    async def on_invocation(self, invocation: Invocation) -> Reply:
+        reply = await self._dispatcher.dispatch(invocation)
+        self.runner.wake()
+        return reply

@@ -1,0 +1,123 @@
+"""The commands and their flags. Each imports what it needs when it runs, so that the others start fast."""
+
+import asyncio
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from adapters.platform import AdapterError
+from bot import logs
+from bot.errors import Refusal
+from bot.partner.models.client import ModelUnavailable
+from bot.settings import load_settings
+from classifier.labels import ClassifierError
+from storage.errors import StoreError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON, one object a line.")]
+
+
+@app.callback(invoke_without_command=True)
+def _start(context: typer.Context) -> None:
+    """Deskmate helps student teams keep everyone in the work. Try `deskmate demo`."""
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+        return
+    logs.configure(verbose=context.invoked_subcommand == "run")
+    context.obj = load_settings()
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(help="Where to write the report.")] = Path("demo-output"),
+) -> None:
+    """Play a sample course through the real pipeline. Needs no token."""
+    from bot.demo.play import play
+
+    asyncio.run(play(context.obj, out))
+
+
+@app.command()
+def run(context: typer.Context) -> None:
+    """Run the bot on every platform that has tokens."""
+    from bot.serving import serve
+
+    asyncio.run(serve(context.obj))
+
+
+@app.command()
+def classify(
+    file: Annotated[Path | None, typer.Argument(help="A text file. Without one, standard input.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Label each line as inclusive, exclusive or neutral."""
+    from bot.cli.classify import classify_lines
+
+    classify_lines(file, as_json=as_json)
+
+
+@app.command()
+def pair(
+    context: typer.Context,
+    exercise: Annotated[str | None, typer.Argument(help="A folder, a zip, or a shipped exercise's name.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Pair-program with the partner in the terminal."""
+    from bot.cli.pair import pair_up
+
+    pair_up(context.obj, exercise, as_json=as_json)
+
+
+@app.command()
+def analyze(
+    paths: Annotated[list[Path], typer.Argument(help="Slack exports: zips or folders.")],
+    out: Annotated[Path, typer.Option(help="Where to write report.html and report.json.")],
+) -> None:
+    """Write a report on exported chat. Messages nobody."""
+    from bot.cli.analyze import analyze_exports
+
+    analyze_exports(paths, out)
+
+
+@app.command()
+def train(
+    files: Annotated[list[Path], typer.Argument(help="JSON Lines with text, label and kind.")],
+    out: Annotated[Path, typer.Option(help="The folder to write the model to.")],
+    base: Annotated[str, typer.Option(help="The encoder to start from.")] = "sentence-transformers/all-MiniLM-L6-v2",
+    epochs: Annotated[int, typer.Option(min=1)] = 3,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Fine-tune a classifier, export it as int8 ONNX, and print its figures."""
+    try:
+        from classifier.training.recipe import train as train_model
+    except ModuleNotFoundError as error:
+        raise Refusal(
+            f"Training needs {error.name}. In Deskmate's source folder, run: pip install -e '.[train]'"
+        ) from error
+    description = train_model(
+        files, out, base=base, epochs=epochs, seed=seed, report=lambda line: typer.echo(line, err=True)
+    )
+    typer.echo(json.dumps(description, indent=2))
+
+
+def main() -> None:
+    try:
+        sys.exit(app(standalone_mode=False))
+    except typer.TyperException as error:
+        _refuse(f"{error.format_message()} See `deskmate --help`.", status=2)
+    except (Refusal, AdapterError, ClassifierError, ModelUnavailable, StoreError) as error:
+        _refuse(str(error))
+    except OSError as error:
+        if error.filename is None:
+            _refuse(f"{error.strerror or error}. Check the disk and try again.")
+        _refuse(f"Cannot use {os.fsdecode(error.filename)}: {error.strerror}. Check the path and its permissions.")
+
+
+def _refuse(message: str, status: int = 1) -> NoReturn:
+    typer.echo(f"deskmate: {' '.join(message.split())}", err=True)
+    sys.exit(status)

@@ -1,0 +1,98 @@
+"""`deskmate pair`."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack
+from typing import Any
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from adapters.cards import Part, card
+from adapters.terminal import draw, printable
+from bot.errors import Refusal
+from bot.partner import exercise as exercises
+from bot.partner.exercise import Exercise
+from bot.partner.models import choice
+from bot.settings import Settings
+from bot.solo import solo_pairing
+
+MAX_MESSAGE_LENGTH = 40_000  # the most that Slack delivers
+Ask = Callable[[str], dict[str, Any]]
+
+
+def pair_up(settings: Settings, exercise_name: str | None, *, as_json: bool) -> None:
+    exercise = exercises.load(exercise_name) if exercise_name else None
+    if not as_json:
+        typer.echo(choice.describe(settings), err=True)
+    model, stack = choice.model_for(settings), AsyncExitStack()
+    stack.push_async_callback(model.close)
+    # The loop runs only during a turn, so that waiting for the keyboard blocks nothing and Ctrl-C works.
+    with asyncio.Runner() as loop:
+        try:
+            loop.run(model.ready())
+            solo = loop.run(stack.enter_async_context(solo_pairing(model, exercise)))
+
+            def ask(text: str) -> dict[str, Any]:
+                if len(text) > MAX_MESSAGE_LENGTH:
+                    raise Refusal(f"A message is over {MAX_MESSAGE_LENGTH:,} characters. Send less at once.")
+                return loop.run(solo.turn(text))
+
+            _exchange_json(ask) if as_json else _chat(ask, exercise)
+        finally:
+            loop.run(stack.aclose())
+
+
+def _exchange_json(ask: Ask) -> None:
+    for number, line in enumerate(sys.stdin.buffer, start=1):
+        if not line.strip():
+            continue
+        try:
+            text = json.loads(line)["text"]
+        except (ValueError, KeyError, TypeError, RecursionError):
+            text = None
+        if not isinstance(text, str):
+            raise Refusal(f'Input line {number} is not JSON with a text. Send lines such as {{"text": "hello"}}.')
+        typer.echo(json.dumps(ask(text)))
+
+
+def _chat(ask: Ask, exercise: Exercise | None) -> None:
+    console = Console()
+    code = exercise.starter.rstrip() if exercise else ""
+    opening = (
+        (Part("heading", "The task"), exercise.task, Part("code", code)) if exercise else ("What are you working on?",)
+    )
+    console.print(draw(card(*opening)))
+    console.print(
+        "Put code between two lines of ```. /code shows our code, and /quit ends.",
+        style="dim",
+        highlight=False,
+    )
+    for message in _typed_messages():
+        if message == "/code":
+            console.print(Text(printable(code) or "No code yet.", style="cyan"))
+            continue
+        try:
+            with console.status("Deskmate is typing"):
+                turn = ask(message)
+        except Refusal as refusal:
+            console.print(Text(str(refusal)))
+        else:
+            code = turn["code"]
+            console.print(Text.assemble(("deskmate> ", "bold green"), printable(turn["text"])))
+
+
+def _typed_messages() -> Iterator[str]:
+    try:
+        while (message := input("you> ").strip()) != "/quit":
+            while message.count("```") % 2:
+                message += "\n" + input()
+            if message.startswith(("def ", "class ")):  # a bare paste runs to the next empty line
+                message = "\n".join([message, *iter(input, "")])
+            if message:
+                yield message
+    except EOFError:
+        typer.echo()

@@ -1,0 +1,1 @@
+"""Setting up a course, and students' choices about taking part."""

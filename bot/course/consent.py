@@ -1,0 +1,89 @@
+"""The notice that tells a student what is stored, and their answer to it."""
+
+from datetime import datetime
+
+from adapters.cards import Button, Card, Part, card
+from bot.actions import Action, Request, Role
+from bot.errors import Refusal
+from bot.expiry import TEXT_LIFETIME
+from bot.services import Services
+from storage import courses, nudges, students
+from storage.students import Enrolment
+from storage.tables import Choice
+
+_BUTTONS = (
+    Button("Take part", "take-part", Choice.WITH_TIPS, primary=True),
+    Button("Take part without tips", "take-part", Choice.WITHOUT_TIPS),
+    Button("Stay out", "leave"),
+)
+
+
+def notice(services: Services, opening: str = "") -> Card:
+    partner = "You can also pair-program with me."
+    if services.uses_outside_model:
+        partner += " What you write in a pairing goes to a model server that your course chose, without names."
+    return card(
+        opening,
+        Part("heading", "Deskmate is an AI that helps teams keep everyone in the work"),
+        "If you take part, I store what you write in your team's channel, encrypted, and delete the text "
+        f"after {TEXT_LIFETIME.days} days. I rate each sentence as inclusive, neutral or exclusive, "
+        f"and may send you a private tip, at most two a week. {partner}",
+        "Staff see how many messages each member wrote, and totals for the team. They never see your "
+        "ratings, your tips or your direct messages with me. None of it is for grading.",
+        "Until you choose, I store nothing you write. Teammates are not told your choice, "
+        "and you can change it with /deskmate join or /deskmate leave.",
+        buttons=_BUTTONS,
+    )
+
+
+def status(enrolment: Enrolment | None, now: datetime) -> str:
+    if enrolment is None or enrolment.consent is None or not enrolment.takes_part:
+        return "You are not taking part, so I store nothing you write."
+    consent = enrolment.consent
+    if consent.choice is Choice.WITHOUT_TIPS:
+        return "You are taking part, without tips."
+    if consent.tips_paused_until and consent.tips_paused_until > now:
+        return f"You are taking part. Tips are paused until {consent.tips_paused_until:%d %B}."
+    if consent.inbox_closed_at:
+        return "You are taking part, but my last direct message could not reach you. Allow them to get tips."
+    return "You are taking part, with private tips."
+
+
+async def _show_notice(request: Request) -> Card:
+    return notice(request.services, f"{request.course.name}: {status(request.enrolment, request.services.clock())}")
+
+
+async def _take_part(request: Request) -> Card:
+    caller, place, now = request.invocation.caller, request.invocation.place, request.services.clock()
+    if request.invocation.argument not in (Choice.WITH_TIPS, Choice.WITHOUT_TIPS):
+        raise Refusal("Use /deskmate join and choose one of its buttons.")
+    choice = Choice(request.invocation.argument)
+    async with request.services.store.write() as session:
+        enrolment = await students.opt_in(session, request.course.id, caller.id, caller.name, choice, now)
+        if choice is Choice.WITHOUT_TIPS:
+            await nudges.cancel_unsent_for_student(session, enrolment.student_id)
+        team = await courses.find_team(session, place.platform, place.space, place.channel)
+        if team and caller.id not in await courses.staff(session, team.course_id):
+            await students.join_team(session, team.id, [enrolment.student_id], now)
+    return card(
+        f"Thanks. {status(enrolment, now)}",
+        "To pair with me, use /deskmate pair, or mention me in your team's channel.",
+    )
+
+
+async def _leave(request: Request) -> Card:
+    services = request.services
+    async with services.store.write() as session:
+        await students.opt_out(session, request.course.id, request.invocation.caller.id, services.clock())
+    await services.store.scrub()
+    return card(
+        "You are out. I have deleted any messages, ratings, tips and pairings of yours that I held, "
+        "and will store nothing you write. To come back, use /deskmate join."
+    )
+
+
+ACTIONS = (
+    Action("join", Role.ANYONE, _show_notice, "See what is stored, and choose to take part"),
+    Action("take-part", Role.ANYONE, _take_part),
+    Action("leave", Role.ANYONE, _leave, "Stop taking part, and delete what you wrote from Deskmate"),
+)

@@ -1,0 +1,1 @@
+"""A sample course, played through the real pipeline. Its students are invented."""

@@ -1,0 +1,81 @@
+"""Finds an invocation's course, checks the caller's role, and runs the action."""
+
+import logging
+from collections.abc import Iterable
+
+from adapters.cards import Card, Part, Reply, card, shorten
+from adapters.events import Invocation
+from adapters.platform import HELP_ACTION, SLASH_COMMAND, AdapterError
+from bot.actions import NO_COURSE, Action, Request, Role
+from bot.course import consent
+from bot.errors import Refusal
+from bot.services import Services
+from storage import courses, students
+from storage.tables import Course
+
+_log = logging.getLogger(__name__)
+_NOT_ALLOWED = {
+    Role.STAFF: "That is for course staff. An admin can add you with /deskmate add-staff.",
+    Role.ADMIN: "That is for admins of this server or workspace. Ask one of them to run it.",
+}
+
+
+class Dispatcher:
+    def __init__(self, services: Services, actions: Iterable[Action]) -> None:
+        self._services = services
+        help_action = Action(HELP_ACTION, Role.ANYONE, self._help, "What Deskmate does, and what you can ask")
+        self._actions = {action.name: action for action in (help_action, *actions)}
+        self.commands = [action.command for action in self._actions.values() if action.command]
+
+    async def dispatch(self, invocation: Invocation) -> Reply:
+        try:
+            return await self._run(await self._request(invocation))
+        except (Refusal, AdapterError) as refusal:
+            return card(str(refusal))
+        except Exception:
+            _log.exception("An action failed")
+            return card("Something went wrong on my side. Please try again, and tell an admin if it goes on.")
+
+    async def _run(self, request: Request) -> Reply:
+        action = self._actions.get(request.invocation.action)
+        if action is None:
+            unknown = f"I have no command called “{shorten(request.invocation.action, 40)}”."
+            return card(unknown, *(await self._help(request)).parts)
+        if action.role in request.roles:
+            return await action.handle(request)
+        if action.role is not Role.PARTICIPANT:
+            raise Refusal(_NOT_ALLOWED[action.role])
+        if request.known_course is None:
+            raise Refusal(NO_COURSE)
+        return consent.notice(self._services, "Choose to take part first, then ask me again.")
+
+    async def _request(self, invocation: Invocation) -> Request:
+        place, user = invocation.place, invocation.caller.id
+        async with self._services.store.read() as session:
+            enrolments = await students.of_user(session, place.platform, place.space, user)
+            enrolment = enrolments[0] if len(enrolments) == 1 else None
+            if enrolment:
+                course: Course | None = await courses.get(session, enrolment.course_id)
+            else:
+                course = await courses.find(session, place.platform, place.space)
+            is_staff = course is not None and user in await courses.staff(session, course.id)
+        held = {
+            Role.ANYONE: True,
+            Role.PARTICIPANT: enrolment is not None and enrolment.takes_part,
+            Role.STAFF: is_staff or invocation.is_admin,
+            Role.ADMIN: invocation.is_admin,
+        }
+        return Request(self._services, invocation, course, enrolment, frozenset(filter(held.get, held)))
+
+    async def _help(self, request: Request) -> Card:
+        offered = request.roles | {Role.PARTICIPANT}
+        usage = [
+            f"/{SLASH_COMMAND} {action.name}{f' [{action.option.name}]' if action.option else ''}: {action.description}"
+            for action in self._actions.values()
+            if action.description and action.role in offered
+        ]
+        return card(
+            Part("heading", "Deskmate is an AI that helps teams keep everyone in the work"),
+            consent.status(request.enrolment, self._services.clock()) if request.known_course else "",
+            "\n".join(usage),
+        )

@@ -1,0 +1,1 @@
+"""Private tips to a student whose words may have left a teammate out."""

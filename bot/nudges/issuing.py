@@ -1,0 +1,65 @@
+"""Puts a scored message to the policy, and queues the nudge that it decides on."""
+
+import re
+from datetime import timedelta
+
+from bot import outbox
+from bot.nudges import policy
+from bot.nudges.wording import nudge_card
+from bot.services import Services
+from classifier.labels import Kind, Label
+from storage import courses, messages, nudges, students
+from storage.store import Session
+from storage.tables import Choice, Message, Utterance
+
+# Time to notice and edit a slip before hearing about it.
+GRACE = timedelta(seconds=30)
+
+
+async def consider(services: Services, session: Session, message: Message) -> None:
+    now = message.sent_at if services.replays else services.clock()
+    student = await students.get(session, message.student_id)
+    if student.consent is None:
+        return
+    standing = policy.Standing(
+        wants_tips=student.consent.choice is Choice.WITH_TIPS,
+        paused_until=student.consent.tips_paused_until,
+        nudged_at=await nudges.times(session, student.student_id),
+    )
+    talk = await messages.talk(session, message.team_id, message.sent_at - policy.RUN_WINDOW, message.sent_at)
+    causes = policy.decide(message.id, [_said(*row) for row in talk], standing, now).causes
+    if not causes or (kind := causes[-1].kind) is None:
+        return
+    wordings = [(said.message_id, wording_of(services, said.text)) for said in causes]
+    nudge = await nudges.add(session, student.student_id, kind.value, wordings, now)
+    team = await courses.get_team(session, message.team_id)
+    await outbox.post(
+        session,
+        f"nudge:{nudge.id}",
+        student.course_id,
+        nudge_card(nudge.id, team.name, kind, [said.text for said in causes]),
+        now + GRACE,
+        worth_sending_for=policy.MAX_AGE,
+        user=student.user,
+        student_id=student.student_id,
+        nudge_id=nudge.id,
+    )
+
+
+def wording_of(services: Services, sentence: str) -> str:
+    """The same for sentences that differ only in case, spacing, punctuation or whom they mention."""
+    return services.store.fingerprint(re.sub(r"@\S+|[\W_]", "", sentence.casefold()))
+
+
+def _said(message: Message, utterance: Utterance) -> policy.Said:
+    return policy.Said(
+        message_id=message.id,
+        student_id=message.student_id,
+        at=message.sent_at,
+        text=utterance.text or "",
+        label=Label(utterance.label),
+        kind=Kind(utterance.kind) if utterance.kind else None,
+        confident=utterance.confident,
+        context=message.context,
+        set_aside=message.backfilled or message.edited_at is not None or utterance.withdrawn,
+    )

@@ -1,0 +1,99 @@
+"""Decides whether a message earns its writer a nudge. A wrong accusation costs more than a missed one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from classifier.labels import Kind, Label
+from storage.tables import Context
+
+MAX_AGE = timedelta(minutes=15)
+RUN_LENGTH = 3
+RUN_WINDOW = timedelta(minutes=15)
+COOLDOWN = timedelta(hours=24)
+PER_WEEK = 2
+
+
+@dataclass(frozen=True)
+class Said:
+    """One scored sentence in a team's talk."""
+
+    message_id: int
+    student_id: int
+    at: datetime
+    text: str = field(repr=False)
+    label: Label
+    kind: Kind | None
+    confident: bool
+    context: Context = Context.PLAIN
+    set_aside: bool = False
+    """Backfilled, edited or disputed."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    wants_tips: bool
+    paused_until: datetime | None = None
+    nudged_at: Sequence[datetime] = ()
+
+
+class Reason(StrEnum):
+    ONE_SENTENCE = "one_sentence"
+    RUN_OF_COMMANDS = "run_of_commands"
+    NO_EVIDENCE = "no_evidence"
+    TOO_OLD = "too_old"
+    TIPS_OFF = "tips_off"
+    PAUSED = "paused"
+    COOLDOWN = "cooldown"
+    WEEKLY_LIMIT = "weekly_limit"
+
+
+@dataclass(frozen=True)
+class Decision:
+    reason: Reason
+    causes: Sequence[Said] = ()
+    """The sentences to quote. Empty means no nudge."""
+
+
+def decide(message_id: int, talk: Sequence[Said], standing: Standing, now: datetime) -> Decision:
+    """`talk` is the team's, in order, and holds the message."""
+    causes = _evidence(message_id, talk)
+    if not causes:
+        return Decision(Reason.NO_EVIDENCE)
+    if now - causes[-1].at > MAX_AGE:
+        return Decision(Reason.TOO_OLD)
+    if not standing.wants_tips:
+        return Decision(Reason.TIPS_OFF)
+    if standing.paused_until and now < standing.paused_until:
+        return Decision(Reason.PAUSED)
+    if any(now - at < COOLDOWN for at in standing.nudged_at):
+        return Decision(Reason.COOLDOWN)
+    if sum(now - at < timedelta(days=7) for at in standing.nudged_at) >= PER_WEEK:
+        return Decision(Reason.WEEKLY_LIMIT)
+    return Decision(Reason.ONE_SENTENCE if len(causes) == 1 else Reason.RUN_OF_COMMANDS, causes)
+
+
+def _evidence(message_id: int, talk: Sequence[Said]) -> list[Said]:
+    flagged = [said for said in talk if said.message_id == message_id and _counts(said)]
+    if not flagged:
+        return []
+    gravest = max(flagged, key=lambda said: list(Kind).index(said.kind or Kind.COMMAND))
+    if gravest.kind is not Kind.COMMAND:
+        return [gravest]
+
+    # A list of steps in one message is a how-to, so a run takes one command from each message.
+    end = max(index for index, said in enumerate(talk) if said.message_id == message_id)
+    run: dict[int, Said] = {}
+    for said in reversed(talk[: end + 1]):
+        if said.label is Label.INCLUSIVE or gravest.at - said.at > RUN_WINDOW:
+            break
+        if said.student_id == gravest.student_id and said.kind is Kind.COMMAND and _counts(said):
+            run[said.message_id] = said
+    return list(run.values())[:RUN_LENGTH][::-1] if len(run) >= RUN_LENGTH else []
+
+
+def _counts(said: Said) -> bool:
+    if said.kind is None or not said.confident or said.set_aside or said.context is Context.TO_PARTNER:
+        return False
+    return said.kind is not Kind.COMMAND or said.context is Context.PLAIN

@@ -1,0 +1,1 @@
+"""The language models that word the partner's replies."""

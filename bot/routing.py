@@ -1,0 +1,142 @@
+"""Decides what each event from a platform means, and for whom."""
+
+import logging
+from datetime import datetime, timedelta
+
+from adapters.cards import Card, card
+from adapters.events import Event, MessageEdited, MessagePosted, MessagesDeleted, Place, PlaceDeleted
+from adapters.platform import Undelivered
+from bot.course import consent
+from bot.intake import Intake, Post
+from bot.partner import pairing
+from bot.services import Services
+from storage import courses, messages, nudges, pairings, students
+from storage.store import Session
+from storage.students import Enrolment
+from storage.tables import Context, Team
+
+# The platform's clock dates a message and ours dates a consent.
+_CLOCK_SKEW = timedelta(seconds=2)
+_POINTER_GAP = timedelta(minutes=1)
+_NO_COURSE_YET = card(
+    "Hi, I'm Deskmate, an AI study partner. I store nothing you write until you choose to take part. "
+    "To see what that means, use /deskmate join in your course's server or workspace."
+)
+_NOT_PAIRING_HERE = card(
+    "Hi, I'm Deskmate, an AI study partner. I pair with students in their team's channel, "
+    "and with anyone in a direct message: /deskmate pair starts one, and /deskmate help lists the rest."
+)
+_log = logging.getLogger(__name__)
+
+
+class Router:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._intake = Intake(services)
+        self._pointed_at: dict[tuple[Place, str], datetime] = {}
+
+    async def route(self, event: Event) -> None:
+        pointer = None
+        async with self._services.store.write() as session:
+            match event:
+                case MessagePosted():
+                    pointer = await self._posted(session, event)
+                case MessageEdited():
+                    await self._edited(session, event)
+                case MessagesDeleted():
+                    await self._messages_deleted(session, event)
+                case PlaceDeleted():
+                    await self._place_deleted(session, event.place)
+        if pointer and isinstance(event, MessagePosted):
+            await self._point(event, pointer)
+
+    async def _posted(self, session: Session, message: MessagePosted) -> Card | None:
+        """Returns a card for somebody who spoke to the bot and cannot be paired with."""
+        if await self._intake.was_deleted(session, message):
+            return None
+        if message.place.direct:
+            return await self._direct(session, message)
+        if team := await _team_at(session, message.place):
+            return await self._in_team(session, team, message)
+        return _NOT_PAIRING_HERE if message.mentions_bot else None
+
+    async def _in_team(
+        self, session: Session, team: Team, message: MessagePosted, edited_at: datetime | None = None
+    ) -> Card | None:
+        if message.author.id in await courses.staff(session, team.course_id):
+            await self._intake.record(session, team, [Post(message, None, recorded=False)])
+            return _NOT_PAIRING_HERE if message.mentions_bot else None
+        now = self._services.clock()
+        student = await students.enrol(session, team.course_id, message.author.id)
+        await students.join_team(session, team.id, [student.student_id], now)
+        recorded = _consents_to(student, message)
+        context = Context.TO_PARTNER if message.mentions_bot else Context.PLAIN
+        if recorded:
+            context = await pairing.hear_in_team(session, team, student, message, now)
+            if student.name != message.author.name and message.author.name != message.author.id:
+                await students.rename(session, student.student_id, message.author.name)
+        await self._intake.record(session, team, [Post(message, student.student_id, recorded, context, edited_at)])
+        if message.mentions_bot and not student.takes_part:
+            return consent.notice(self._services, "Choose to take part, then mention me again and we can pair.")
+        return None
+
+    async def _direct(self, session: Session, message: MessagePosted) -> Card | None:
+        place = message.place
+        enrolments = await students.of_user(session, place.platform, place.space, message.author.id)
+        if consenting := [student for student in enrolments if _consents_to(student, message)]:
+            await pairing.hear_directly(session, consenting, message, self._services.clock())
+            return None
+        if any(student.takes_part for student in enrolments):  # a late copy of what they wrote before
+            return None
+        if len(enrolments) == 1 or await courses.find(session, place.platform, place.space):
+            return consent.notice(self._services, "Choose to take part, then write again and we can pair.")
+        return _NO_COURSE_YET
+
+    async def _edited(self, session: Session, edit: MessageEdited) -> None:
+        message = edit.message
+        if team := await _team_at(session, message.place):
+            if stored := await messages.find(session, team.id, [message.id]):
+                await self._intake.revise(session, stored[0], edit)
+            elif not await self._intake.was_deleted(session, message):  # the edit overtook its message
+                await self._in_team(session, team, message, edit.edited_at)
+        await pairing.revise(session, message)
+
+    async def _messages_deleted(self, session: Session, event: MessagesDeleted) -> None:
+        place = event.place
+        team = await _team_at(session, place)
+        if team:
+            await self._intake.remove(session, await messages.find(session, team.id, event.ids))
+        if team or place.direct:
+            await self._intake.note_deleted(session, place, event.ids)
+            await pairings.remove_turns(session, place.platform, place.channel, event.ids)
+
+    async def _place_deleted(self, session: Session, place: Place) -> None:
+        if (team := await _team_at(session, place)) is None:
+            return
+        if place.thread:
+            await self._intake.remove(session, await messages.in_thread(session, team.id, place.thread))
+            await pairings.remove_in_thread(session, team.id, place.thread)
+        else:
+            await courses.remove_team(session, team.id)
+            await nudges.cancel_unsent_without_cause(session)
+
+    async def _point(self, message: MessagePosted, pointer: Card) -> None:
+        """Like a command's reply, this skips the outbox: a row would record somebody who has not agreed."""
+        now, who = self._services.clock(), (message.place, message.author.id)
+        self._pointed_at = {key: at for key, at in self._pointed_at.items() if now - at < _POINTER_GAP}
+        if message.backfilled or who in self._pointed_at:
+            return
+        self._pointed_at[who] = now
+        try:
+            await self._services.platforms[message.place.platform].send(message.place, pointer, message.id)
+        except Undelivered as error:
+            _log.warning("A mention could not be answered: %s", error)
+
+
+async def _team_at(session: Session, place: Place) -> Team | None:
+    return await courses.find_team(session, place.platform, place.space, place.channel)
+
+
+def _consents_to(student: Enrolment, message: MessagePosted) -> bool:
+    consent = student.consent
+    return student.takes_part and consent is not None and message.sent_at >= consent.since - _CLOCK_SKEW

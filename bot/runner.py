@@ -1,0 +1,84 @@
+"""Runs jobs in this process. It holds no logic: the database says what is owed."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+_POLL_SECONDS = 1.0
+# Lets a burst of events be picked up by one look at the database.
+_GATHER_SECONDS = 0.02
+_RETRY_SECONDS = 10.0
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    due: Callable[[], Awaitable[Sequence[int]]]
+    run: Callable[[int], Awaitable[None]]
+    """Idempotent, and never run twice at once for one key."""
+    at_once: int = 1
+
+
+class Runner:
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        self._jobs = jobs
+        self._woken = asyncio.Event()
+        self._running: dict[str, dict[int, asyncio.Task[None]]] = {job.name: {} for job in jobs}
+        self._resting_until: dict[tuple[str, int], float] = {}
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    async def drain(self) -> None:
+        """Does all that is due now, one key at a time, and lets errors through."""
+        worked = True
+        while worked:
+            worked = False
+            for job in self._jobs:
+                for key in await job.due():
+                    await job.run(key)
+                    worked = True
+
+    async def run_forever(self) -> None:
+        """When cancelled, gives running jobs a moment to finish."""
+        try:
+            while True:
+                self._woken.clear()
+                for job in self._jobs:
+                    await self._start_due(job)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_POLL_SECONDS):
+                        await self._woken.wait()
+                await asyncio.sleep(_GATHER_SECONDS)
+        finally:
+            if tasks := [task for running in self._running.values() for task in running.values()]:
+                for unfinished in (await asyncio.wait(tasks, timeout=5))[1]:
+                    unfinished.cancel()
+                await asyncio.wait(tasks)
+
+    async def _start_due(self, job: Job) -> None:
+        running = self._running[job.name]
+        try:
+            keys = await job.due()
+        except Exception:
+            _log.exception("Could not find the work due for %s", job.name)
+            return
+        now = time.monotonic()
+        self._resting_until = {work: until for work, until in self._resting_until.items() if until > now}
+        for key in keys:
+            if len(running) < job.at_once and key not in running and (job.name, key) not in self._resting_until:
+                running[key] = asyncio.create_task(self._run(job, key))
+
+    async def _run(self, job: Job, key: int) -> None:
+        try:
+            await job.run(key)
+        except Exception:
+            _log.exception("Job %s failed on key %d, and will be tried again", job.name, key)
+            self._resting_until[job.name, key] = time.monotonic() + _RETRY_SECONDS
+        finally:
+            del self._running[job.name][key]
+            self.wake()
