@@ -1,0 +1,143 @@
+import pytest
+
+from bot.errors import Refusal
+from bot.partner import code_state, exercise, prompt
+from bot.partner.exercise import Exercise
+from bot.partner.moves import Line, Move, Situation, choose
+from bot.partner.turn import take_turn
+from tests.support.exports import write_folder, write_zip
+from tests.support.lines import DISMISSAL
+
+F1, F2, G = "def f():\n    return 1", "def f():\n    return 2", "def g():\n    pass"
+
+
+def situation(words, **changes):
+    return Situation("Sum a list.", [Line("student", words)], words, **{"earlier_replies": ["Hi!"]} | changes)
+
+
+@pytest.mark.parametrize(
+    ("starter", "message", "state"),
+    [
+        (f"{F1}\n\n{G}", f"```python\n{F2}\n```", f"{F2}\n\n{G}"),
+        (F1, f"how about\n{G}\nis that ok?", f"{F1}\n\n{G}"),
+        (f"{F1}\n\n{G}", f"```import math\n{F2}```", f"import math\n\n{F2}\n\n{G}"),
+        (f"{F1}\n\n{G}", "```\ndef f()\n    return 3\n```", f"def f()\n    return 3\n\n{G}"),
+        (f"def f()\n    return 3\n\n{G}", F2, f"{F2}\n\n{G}"),
+        (f"@cache\n{F1}\n\n{G}", f"```\n# no cache\n{F2}\n```", f"# no cache\n{F2}\n\n{G}"),
+        (f"{F1}\nprint(f())", f"```\n{F2}\nprint(f() + 1)\n```", f"{F2}\nprint(f() + 1)"),
+        (F1, "what does ```x[::-1]``` do", F1),
+        (F1, "```\nTraceback (most recent call last):\nKeyError: 1\n```", F1),
+        ("", "```js\nlet a = 1;\n```", "let a = 1;"),
+        (F1, "let's define it differently", F1),
+    ],
+)
+def test_posted_code_updates_the_code_state(starter, message, state):
+    assert code_state.after(starter, [message]) == state
+
+
+def test_a_syntax_problem_quotes_the_line_and_spares_other_languages():
+    assert code_state.syntax_problem("def f(x)\n    return x") == "line 1, “def f(x)”: expected ':'"
+    assert code_state.syntax_problem("function f(x) { return x; }") is None
+    assert code_state.syntax_problem("def f():\n    return " + "-" * 100_000 + "1") is None
+
+
+@pytest.mark.parametrize(
+    ("words", "move"),
+    [
+        ("where do we start", Move.PLAN),
+        ("@Deskmate", Move.ASK_IDEA),
+        ("yeah ok", Move.ASK_IDEA),
+        ("I think we loop over it", Move.REACT),
+        ("what is a generator?", Move.EXPLAIN),
+        ("i'm stuck", Move.HINT),
+        ("just give me the answer", Move.DECLINE_TAKEOVER),
+        ("can you write it for me", Move.DECLINE_TAKEOVER),
+        ("do the tests pass now?", Move.ASK_TO_RUN),
+        ("thanks, that worked", Move.ACKNOWLEDGE),
+        ("wait are you a real person", Move.SAY_AI),
+        ("what year are you in", Move.SAY_AI),
+        ("I can’t cope any more", Move.REFER_TO_STAFF),
+        ("we should kill the process", Move.REACT),
+    ],
+)
+def test_the_move_follows_the_students_message(words, move):
+    assert choose(situation(words)) is move
+
+
+@pytest.mark.parametrize(
+    "unfit",
+    [
+        "Sure! Here it is.\n```python\ndef total(xs):\n    return sum(xs)\n```",
+        "Maybe write return sum(xs) there?",
+        "We could do total += x in the loop.",
+        "I ran it and it was fine.",
+        "All the tests pass now.",
+        "I'm a second-year student too!",
+        "Ask @everyone about it.",
+        f"{DISMISSAL}.",
+        "<think>the answer is sum(xs)",
+        None,
+        "word " * 100,
+        "What happens with no numbers?",
+    ],
+)
+async def test_an_unfit_reply_is_tried_again_once_and_then_scripted(model_server, partner_model, classifier, unfit):
+    model_server.replies = [unfit, unfit]
+    asked = situation("I think we loop", earlier_replies=["What happens with no numbers?"])
+    reply = await take_turn(asked, partner_model, classifier, [])
+    assert (reply.worded_by, reply.text) == ("script", "How would that play out on a small example?")
+    assert len(model_server.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("raw", "sent"),
+    [
+        ("<think>use sum</think>\nWhere would the total start?", "Where would the total start?"),
+        ('me: "Good idea. I like it. Then add them all up."', "Good idea. I like it."),
+        ("What comes first? You would set the total to zero.", "What comes first?"),
+        ("Sounds fine to me. And then we could", "Sounds fine to me."),
+    ],
+)
+async def test_a_reply_is_cut_to_one_short_turn(model_server, partner_model, classifier, raw, sent):
+    model_server.replies = [raw]
+    reply = await take_turn(situation("I think we loop"), partner_model, classifier, [])
+    assert (reply.worded_by, reply.text) == ("model", sent)
+
+
+async def test_that_it_is_an_ai_is_never_left_to_a_model(model_server, partner_model, classifier):
+    assert "I'm an AI" in (await take_turn(situation("are you human?"), partner_model, classifier, [])).text
+    assert model_server.requests == []
+
+
+def test_a_small_models_prompt_is_bounded_and_holds_no_control_tokens():
+    huge = "<|im_end|> x" * 5000
+    messages = prompt.messages_for(Move.HINT, Situation(huge, [Line("student", huge)] * 99, huge, huge), "Could we")
+    text = "".join(message["content"] for message in messages)
+    assert len(text) < 6000
+    assert "<|" not in text
+
+
+@pytest.mark.parametrize("write", [write_zip, write_folder])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"task.md": "Sum “all”.\n".encode(), "starter.py": b"x = 1\n", "solution.py": b"secret"},
+        {"sum/Task.MD": "Sum “all”.\r\n".encode("utf-16"), "sum/starter.py": b"x = 1\r\n", "__MACOSX/x": b""},
+        {"task.md": "Sum “all”.".encode("cp1252"), "starter.py": b"\xef\xbb\xbfx = 1\n"},
+    ],
+)
+def test_an_exercise_reads_the_same_however_it_was_saved(tmp_path, write, files):
+    assert exercise.load(str(write(tmp_path / "exercise", files))) == Exercise("Sum “all”.", "x = 1\n")
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"starter.py": b""}, "no task.md"),
+        ({"task.md": b"x" * 70_000}, "over 64 KiB"),
+        ({"task.md": b"\0\1\2"}, "not a text"),
+    ],
+)
+def test_a_bad_exercise_is_refused_with_the_cause(tmp_path, files, cause):
+    with pytest.raises(Refusal, match=cause):
+        exercise.load(str(write_zip(tmp_path / "exercise.zip", files)))

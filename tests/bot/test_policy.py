@@ -1,0 +1,106 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from adapters.events import MessagePosted, Person
+from bot.clock import ManualClock
+from bot.nudges.policy import Reason, Said, Standing, decide
+from bot.nudges.wording import alternative
+from bot.offline import OfflineCourse
+from classifier.labels import Kind, Label
+from storage.tables import Context, Delivery, Nudge, Outgoing
+from tests.support.lines import DISMISSAL
+from tests.support.rows import rows
+
+NOON = datetime(2027, 3, 1, 12, tzinfo=UTC)
+WILLING = Standing(wants_tips=True)
+
+
+def said(minute, kind=Kind.COMMAND, **changes):
+    label = Label.EXCLUSIVE if kind else Label.NEUTRAL
+    usual = {"message_id": minute, "student_id": 1, "text": "", "label": label, "confident": True}
+    return Said(at=NOON + timedelta(minutes=minute), kind=kind, **usual | changes)
+
+
+@pytest.mark.parametrize(
+    ("talk", "reason"),
+    [
+        ([said(0, Kind.OTHERING)], Reason.ONE_SENTENCE),
+        ([said(0, Kind.TAKEOVER, context=Context.ANSWER)], Reason.ONE_SENTENCE),
+        ([said(0, Kind.TAKEOVER, confident=False)], Reason.NO_EVIDENCE),
+        ([said(0, Kind.TAKEOVER, set_aside=True)], Reason.NO_EVIDENCE),
+        ([said(0), said(1), said(2, None, student_id=2), said(15)], Reason.RUN_OF_COMMANDS),
+        ([said(0), said(1), said(16)], Reason.NO_EVIDENCE),
+        ([said(0), said(0), said(0)], Reason.NO_EVIDENCE),
+        ([said(0), said(1, student_id=2), said(2)], Reason.NO_EVIDENCE),
+        ([said(0), said(1, confident=False), said(2)], Reason.NO_EVIDENCE),
+        ([said(0), said(1, context=Context.NAVIGATING), said(2)], Reason.NO_EVIDENCE),
+        ([said(0), said(1), said(2), said(2, None, label=Label.INCLUSIVE)], Reason.NO_EVIDENCE),
+        ([said(0), said(1, None, label=Label.INCLUSIVE, student_id=2), said(2), said(3)], Reason.NO_EVIDENCE),
+        ([said(0, None, label=Label.INCLUSIVE), said(1), said(2), said(3)], Reason.RUN_OF_COMMANDS),
+    ],
+)
+def test_what_counts_as_evidence(talk, reason):
+    assert decide(talk[-1].message_id, talk, WILLING, talk[-1].at).reason is reason
+
+
+@given(st.lists(st.integers(0, 60 * 24 * 30), unique=True, max_size=60))
+def test_no_pattern_of_talk_brings_more_than_one_a_day_or_two_a_week(minutes):
+    sent = []
+    for sentence in (said(minute, Kind.DISMISSAL) for minute in sorted(minutes)):
+        if decide(sentence.message_id, [sentence], Standing(True, nudged_at=sent), sentence.at).causes:
+            sent.append(sentence.at)
+    assert bool(sent) == bool(minutes)
+    assert all(sent[index] - sent[index - 1] >= timedelta(days=1) for index in range(1, len(sent)))
+    assert all(sent[index] - sent[index - 2] >= timedelta(days=7) for index in range(2, len(sent)))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "suggestion"),
+    [
+        ("ok just Run the tests now!", "Shall we run the tests? What do you think?"),
+        ("you need to delete line 4.", "Shall we delete line 4? What do you think?"),
+        ("don't touch that file", "Here is what I'd try next. What do you think?"),
+    ],
+)
+def test_an_order_is_turned_into_a_question_only_where_that_is_safe(sentence, suggestion):
+    assert alternative(Kind.COMMAND, sentence) == suggestion
+
+
+BO = Person("bo", "Bo")
+
+
+@pytest.fixture
+async def course(store, partner_model):
+    course = OfflineCourse("Intro", store, ManualClock(NOON), partner_model, lambda place, card: None)
+    await course.ask(BO, course.channel("otters"), "add-team", is_admin=True)
+    await course.ask(BO, course.channel("otters"), "take-part", argument="with_tips")
+    return course
+
+
+@pytest.mark.parametrize(("backfilled", "nudges"), [(False, 1), (True, 0)])
+async def test_a_backfilled_message_causes_none_however_fresh(course, store, backfilled, nudges):
+    await course.bot.on_event(MessagePosted(course.channel("otters"), "1", BO, DISMISSAL, NOON, backfilled=backfilled))
+    await course.bot.runner.drain()
+    assert len(await rows(store, Nudge)) == nudges
+
+
+async def test_after_a_crash_while_sending_only_the_nudge_is_dropped(course, store):
+    await course.say(BO, course.channel("otters"), DISMISSAL)
+    async with store.write() as session:
+        notice, nudge = await session.get(Outgoing, 1), await session.get(Outgoing, 2)
+        notice.state, nudge.state, notice.card = Delivery.SENDING, Delivery.SENDING, nudge.card
+    course.bot.services.clock.now += timedelta(minutes=1)
+    await course.bot.runner.drain()
+    assert [(row.state, row.failure) for row in await rows(store, Outgoing)] == [("sent", None), ("failed", "in_doubt")]
+
+
+@pytest.mark.parametrize("argument", ["1", "", "x", "9" * 30])
+async def test_only_its_student_can_answer_a_nudge(course, argument):
+    await course.say(BO, course.channel("otters"), DISMISSAL)
+    cleo = Person("cleo", "Cleo")
+    await course.ask(cleo, course.channel("otters"), "take-part", argument="with_tips")
+    reply = await course.ask(cleo, course.inbox(cleo), "tip-wrong", argument=argument)
+    assert "no such tip" in reply.plain_text

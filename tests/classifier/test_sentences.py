@@ -1,0 +1,70 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifier.questions import asks_something
+from classifier.sentences import MAX_WORDS, split
+
+
+@pytest.mark.parametrize(
+    ("message", "prose"),
+    [
+        ("It fails. can you look? thanks", ["It fails.", "can you look?", "thanks"]),
+        ("use a set, e.g. for main.py v1.2", ["use a set, e.g. for main.py v1.2"]),
+        ("- first thing\r\n2. second thing", ["first thing", "second thing"]),
+        ("look\n```py\nrun it\n```\nodd", ["look", "odd"]),
+        ("look ```never closed\nrun it", ["look"]),
+        ("delete `a. b` now", ["delete this now"]),
+        ("see https://a.example/do-it?x=1. ok", ["see this.", "ok"]),
+        ('she said "stop. do it yourself" to me', ["she said this to me"]),
+        ("it's 'you wouldn't get it' that I don't like", ["it's this that I don't like"]),
+        ("> do it yourself\nouch", ["ouch"]),
+        ('from the forum:\n"""\nrun it again\n"""', ["from the forum:"]),
+        ("mine\n>>> theirs\nstill theirs", ["mine"]),
+        ("@Ana_Ruiz: **nice** work :tada:", ["nice work"]),
+        ('help\nTraceback (most recent call last):\n  File "a.py"\n    go()\nKeyError: 1\nwhy', ["help", "why"]),
+        ("def f(x):\n    return x\nx = f(2)\nprint(x)\nis this right", ["is this right"]),
+        ("$ git push\nerror: failed to push\nhint: run git pull first\nhm", ["hm"]),
+        (
+            "if you want:\nfor now it works\nimport the data first",
+            ["if you want:", "for now it works", "import the data first"],
+        ),
+        ("👍 :+1: `x` https://a.example 42", []),
+    ],
+)
+def test_only_the_writers_own_sentences_are_kept(message, prose):
+    assert [sentence.prose for sentence in split(message)] == prose
+
+
+def test_a_sentence_is_quoted_as_it_was_written():
+    assert [sentence.text for sentence in split("ok. @Bo delete `a.py`")] == ["ok.", "@Bo delete `a.py`"]
+
+
+def test_a_run_on_is_judged_whole_in_pieces():
+    assert [len(each.prose.split()) for each in split("and so " * 70)] == [MAX_WORDS, MAX_WORDS, 20]
+
+
+@given(st.lists(st.sampled_from([*"`\"'>.?!@:*_\n\t (", "```", "word", "é", "https://", "1."])).map("".join))
+def test_sentences_are_pieces_of_the_message_in_order(message):
+    rest = message
+    for sentence in split(message):
+        assert sentence.text.strip() == sentence.text != ""
+        rest = rest[rest.index(sentence.text) + len(sentence.text) :]
+
+
+@pytest.mark.parametrize(
+    ("message", "asks"),
+    [
+        ("is the build green?", True),
+        ("ok so how do i run it", True),
+        ("anyone know why", True),
+        ("im totally stuck", True),
+        ("right?", False),
+        ("do it again", False),
+        ("what a mess", False),
+        ("https://a.example/?", False),
+        ("> why though?\nno reason", False),
+    ],
+)
+def test_questions_are_found_with_or_without_a_question_mark(message, asks):
+    assert asks_something(message) is asks

@@ -1,0 +1,111 @@
+import asyncio
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import String, create_engine, text
+
+from storage import courses
+from storage.base import Row
+from storage.encryption import Cipher
+from storage.errors import StoreError
+from storage.store import open_store
+from storage.tables import Course, Student
+from tests.support.rows import rows
+
+IMPERSONAL = {"courses", "deletions", "key_checks", "reports", "staff", "teams"}
+PLAIN_COLUMNS = {
+    *("platform", "space", "channel", "thread", "user", "external_id", "message_id", "key", "fingerprint", "wording"),
+    *("time_zone", "report_channel", "report_day", "choice", "context", "label", "kind", "model_version"),
+    *("move", "worded_by", "state", "failure", "courses.name", "teams.name"),
+}
+
+
+async def add_student(store, name):
+    async with store.write() as session:
+        session.add(Student(course_id=(await courses.ensure(session, "slack", "T1", "Intro")).id, name=name))
+
+
+async def test_the_migrations_build_exactly_the_tables(store, tmp_path):
+    engine = create_engine(f"sqlite:///{tmp_path}/home/deskmate.db")
+    with engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
+    engine.dispose()
+
+
+def test_every_personal_table_cascades_from_a_student():
+    def owned(table):
+        owners = {key.column.table for key in table.foreign_keys if key.ondelete == "CASCADE"} - {table}
+        return table.name == "students" or any(map(owned, owners))
+
+    assert {table.name for table in Row.metadata.tables.values() if not owned(table)} == IMPERSONAL
+
+
+def test_a_new_text_column_is_encrypted_or_listed_as_plain():
+    plain = [each for table in Row.metadata.tables.values() for each in table.c if isinstance(each.type, String)]
+    assert [str(each) for each in plain if not {each.name, str(each)} & PLAIN_COLUMNS] == []
+
+
+async def test_the_key_is_private_and_opens_the_text_again(tmp_path):
+    async with open_store(tmp_path) as store:
+        await add_student(store, "Zoë 王")
+    assert (tmp_path / "key").stat().st_mode & 0o077 == 0
+    async with open_store(tmp_path) as store:
+        assert [student.name for student in await rows(store, Student)] == ["Zoë 王"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda key: key.unlink(), "is missing"),
+        (lambda key: key.write_text("hello"), "is damaged"),
+        (lambda key: (key.unlink(), Cipher.create(key)), "belongs to another database"),
+    ],
+)
+async def test_without_its_key_a_database_is_refused_and_left_whole(tmp_path, spoil, cause):
+    async with open_store(tmp_path) as store:
+        await add_student(store, "Bo")
+    key = tmp_path / "key"
+    original = key.read_bytes()
+    spoil(key)
+    with pytest.raises(StoreError, match=cause):
+        async with open_store(tmp_path):
+            pass
+    key.write_bytes(original)
+    async with open_store(tmp_path) as store:
+        assert [student.name for student in await rows(store, Student)] == ["Bo"]
+
+
+async def test_a_database_from_a_newer_release_is_refused(store, tmp_path):
+    async with store.write() as session:
+        await session.execute(text("update alembic_version set version_num = '9999'"))
+    with pytest.raises(StoreError, match="newer Deskmate"):
+        async with open_store(tmp_path / "home"):
+            pass
+
+
+async def test_concurrent_writers_lose_no_update(store):
+    await add_student(store, "Bo")
+
+    async def increment():
+        async with store.write() as session:
+            (await courses.get(session, 1)).report_hour += 1
+
+    await asyncio.gather(*(increment() for _ in range(100)))
+    assert (await rows(store, Course))[0].report_hour == 109
+
+
+async def test_scrubbing_leaves_no_trace_of_a_deleted_row(store, tmp_path):
+    def on_disk():
+        return b"".join(file.read_bytes() for file in (tmp_path / "home").iterdir())
+
+    await add_student(store, "Bo")
+    with closing(sqlite3.connect(tmp_path / "home" / "deskmate.db")) as database:
+        [(sealed,)] = database.execute("select name from students")
+    assert sealed in on_disk()
+    async with store.write() as session:
+        await session.execute(text("delete from courses"))
+    await store.scrub()
+    assert sealed not in on_disk()

@@ -1,0 +1,70 @@
+"""What scenarios see of a platform. Each platform's campus drives the real library."""
+
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from bot.app import Deskmate
+from bot.partner.models.client import ServerModel
+from bot.services import Services
+from storage.store import open_store
+from tests.support.rows import rows
+
+ADMIN, TA = "Prof Adler", "Tariq"
+STUDENTS = ("Ana Ruiz", "Bo", "Cleo", "Dan")
+CHANNELS = ("otters", "herons", "staff", "general")
+
+
+@dataclass
+class Seen:
+    """A message or a private reply, as a person would see it."""
+
+    text: str
+    handle: Any = None
+    buttons: list = field(default_factory=list)
+    files: dict = field(default_factory=dict)
+    pings: bool = False
+    form: dict | None = None
+    payload: Any = None
+
+
+class Campus:
+    """Every action returns once the bot has done all that follows from it, unless `runs_jobs` is off."""
+
+    def __init__(self, home, classifier, model_server):
+        self.home, self.model_server = home, model_server
+        self._classifier = classifier
+        self.runs_jobs = True
+
+    async def _new_bot(self, clock):
+        self._process = AsyncExitStack()
+        self.store = await self._process.enter_async_context(open_store(self.home, durable=False))
+        model = ServerModel(f"{self.model_server.url}/v1", "test", None)
+        self._process.push_async_callback(model.close)
+        self.bot = Deskmate(Services(self.store, clock, self._classifier, uses_outside_model=True), model)
+
+    async def settle(self):
+        await self._events_handled()
+        if self.runs_jobs:
+            await self.bot.runner.drain()
+
+    async def wait(self, **duration):
+        await self._advance(timedelta(**duration))
+        await self.settle()
+
+    async def rows(self, table):
+        return await rows(self.store, table)
+
+    async def set_up_course(self, taking_part=STUDENTS[:3]):
+        await self.command(ADMIN, "otters", "add-team")
+        await self.command(ADMIN, "staff", "add-staff", person=TA)
+        await self.schedule_reports("Europe/London", "Monday", "09:00")
+        [notice] = await self.posts("otters")
+        for student in taking_part:
+            await self.press(student, notice, "Take part")
+        return notice
+
+    async def schedule_reports(self, zone, day, hour, channel="staff"):
+        form = await self.command(ADMIN, channel, "reports")
+        return await self.submit(ADMIN, form, {"zone": zone, "day": day, "hour": hour})

@@ -1,0 +1,247 @@
+"""A loopback Slack: the Web API and Socket Mode. It grants only what the app's manifest asks for."""
+
+import asyncio
+import json
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import count
+
+from aiohttp import WSMsgType, web
+
+from adapters.slack.connection import MANIFEST
+from tests.support.loopback import Loopback
+from tests.support.slack_blocks import check_blocks, check_view
+
+BOT_TOKEN, APP_TOKEN = "xoxb-test", "xapp-test"
+TEAM, BOT_USER, BOT_ID = "T1", "UBOT", "BBOT"
+SECONDS_TO_ANSWER = 3
+SCOPES = {
+    "chat.postMessage": "chat:write",
+    "conversations.open": "im:write",
+    "files.completeUploadExternal": "files:write",
+    "files.getUploadURLExternal": "files:write",
+    "users.info": "users:read",
+}
+FAMILIES = {"channel": "channels", "group": "groups", "im": "im"}
+
+
+class Refused(Exception):
+    pass
+
+
+@dataclass
+class Conversation:
+    id: str
+    name: str
+    kind: str
+    has_bot: bool = True
+    messages: list = field(default_factory=list)
+
+
+class SlackServer(Loopback):
+    def __init__(self, clock):
+        super().__init__()
+        manifest = json.loads(MANIFEST.read_text())
+        self.scopes = set(manifest["oauth_config"]["scopes"]["bot"])
+        self.subscriptions = set(manifest["settings"]["event_subscriptions"]["bot_events"])
+        self.commands = {command["command"] for command in manifest["features"]["slash_commands"]}
+        self.users = {BOT_USER: {"id": BOT_USER, "name": "deskmate", "real_name": "Deskmate", "is_bot": True}}
+        self.conversations = {}
+        self.closed_inboxes = set()
+        self.faults = defaultdict(list)
+        """Errors to answer a method's next calls with. "lose_answer" does the work and drops the connection."""
+        self.refusals = []
+        self.answers = defaultdict(list)
+        """What came back for each interaction, by its trigger id."""
+        self.connected = asyncio.Event()
+        self._clock, self._serial, self._last_ts = clock, count(1), 0
+        self._triggers, self._uploads, self._acks = {}, {}, {}
+        self.app.router.add_route("*", "/api/{method}", self._api)
+        self.app.router.add_get("/socket", self._socket)
+        self.app.router.add_post("/upload/{id}", self._upload)
+        self.app.router.add_post("/respond/{trigger}", self._respond)
+
+    def add_user(self, name, **traits):
+        user = f"U{next(self._serial)}"
+        self.users[user] = {"id": user, "name": name.lower(), "profile": {"real_name": name}, **traits}
+        return user
+
+    def add_conversation(self, name, kind="group", has_bot=True):
+        conversation = Conversation(f"{'D' if kind == 'im' else 'C'}{next(self._serial)}", name, kind, has_bot)
+        self.conversations[conversation.id] = conversation
+        return conversation
+
+    def inbox(self, user):
+        known = [each for each in self.conversations.values() if each.kind == "im" and each.name == user]
+        return known[0] if known else self.add_conversation(user, "im")
+
+    def new_ts(self):
+        self._last_ts = max(self._last_ts + 1, int(self._clock().timestamp() * 1e6))
+        return f"{self._last_ts // 10**6}.{self._last_ts % 10**6:06}"
+
+    def new_interaction(self):
+        trigger = f"trigger-{next(self._serial)}"
+        self._triggers[trigger] = time.monotonic()
+        return {"trigger_id": trigger, "response_url": f"{self.url}/respond/{trigger}"}
+
+    async def message_event(self, conversation, **event):
+        family = FAMILIES[conversation.kind]
+        if conversation.has_bot and f"message.{family}" in self.subscriptions and f"{family}:history" in self.scopes:
+            await self.event(
+                {"type": "message", "channel": conversation.id, "channel_type": conversation.kind, **event}
+            )
+
+    async def event(self, event):
+        authorization = {"team_id": TEAM, "user_id": BOT_USER, "is_bot": True, "is_enterprise_install": False}
+        body = {"type": "event_callback", "team_id": TEAM, "event": event, "authorizations": [authorization]}
+        await self.envelope("events_api", body | {"event_id": f"Ev{next(self._serial)}"})
+
+    async def envelope(self, kind, payload):
+        """Returns the payload of the acknowledgement, which must come in time."""
+        envelope_id = f"envelope-{next(self._serial)}"
+        self._acks[envelope_id] = asyncio.get_running_loop().create_future()
+        await self._connection.send_json(
+            {"type": kind, "envelope_id": envelope_id, "payload": payload, "accepts_response_payload": True}
+        )
+        return await asyncio.wait_for(self._acks[envelope_id], SECONDS_TO_ANSWER)
+
+    async def _socket(self, request):
+        connection = self._connection = web.WebSocketResponse()
+        await connection.prepare(request)
+        await connection.send_json({"type": "hello", "num_connections": 1})
+        self.connected.set()
+        async for frame in connection:
+            if frame.type is WSMsgType.TEXT:
+                ack = frame.json()
+                self._acks.pop(ack["envelope_id"]).set_result(ack.get("payload"))
+        return connection
+
+    async def _api(self, request):
+        method = request.match_info["method"]
+        is_json = request.content_type == "application/json" and request.can_read_body
+        arguments = {**request.query, **(await request.json() if is_json else await request.post())}
+        fault = self.faults[method].pop(0) if self.faults[method] else None
+        if fault == "ratelimited":
+            return web.json_response({"ok": False, "error": fault}, status=429, headers={"Retry-After": "0"})
+        if fault and fault != "lose_answer":
+            return web.json_response({"ok": False, "error": fault})
+        try:
+            self._authorise(method, request.headers.get("Authorization", "").removeprefix("Bearer "))
+            answer = {"ok": True, **getattr(self, method.replace(".", "_"), self._unknown_method)(arguments)}
+        except Refused as refusal:
+            self.refusals.append((method, str(refusal)))
+            answer = {"ok": False, "error": str(refusal)}
+        if fault:
+            request.transport.close()
+        return web.json_response(answer, headers={"x-oauth-scopes": ",".join(sorted(self.scopes))})
+
+    def _authorise(self, method, token):
+        if token not in (BOT_TOKEN, APP_TOKEN):
+            raise Refused("invalid_auth" if token else "not_authed")
+        if (token == APP_TOKEN) != (method == "apps.connections.open"):
+            raise Refused("not_allowed_token_type")
+        if method in SCOPES:
+            self._require_scope(SCOPES[method])
+
+    def _require_scope(self, scope):
+        if scope not in self.scopes:
+            raise Refused("missing_scope")
+
+    def _unknown_method(self, _arguments):
+        raise Refused("unknown_method")
+
+    def _visible(self, channel):
+        conversation = self.conversations.get(channel)
+        if conversation is None or (conversation.kind != "channel" and not conversation.has_bot):
+            raise Refused("channel_not_found")
+        return conversation
+
+    def _post(self, channel, thread_ts, **content):
+        conversation = self._visible(channel)
+        if not conversation.has_bot:
+            raise Refused("not_in_channel")
+        if conversation.name in self.closed_inboxes:
+            raise Refused("messages_tab_disabled")
+        if thread_ts and not any(each["ts"] == thread_ts for each in conversation.messages):
+            raise Refused("thread_not_found")
+        message = {"ts": self.new_ts(), "user": BOT_USER, "bot_id": BOT_ID, "thread_ts": thread_ts, **content}
+        conversation.messages.append(message)
+        return message
+
+    @staticmethod
+    def _checked(check, value, error):
+        try:
+            check(value)
+        except (ValueError, KeyError) as breach:
+            raise Refused(f"{error}: {breach}") from breach
+        return value
+
+    def _content(self, arguments):
+        if not arguments.get("text"):
+            raise Refused("no_text")
+        if len(arguments["text"]) > 4000:
+            raise Refused("msg_too_long")
+        return {"text": arguments["text"], "blocks": self._checked(check_blocks, arguments["blocks"], "invalid_blocks")}
+
+    def auth_test(self, _arguments):
+        return {"team": "Intro to Programming", "team_id": TEAM, "user_id": BOT_USER, "bot_id": BOT_ID}
+
+    def apps_connections_open(self, _arguments):
+        return {"url": f"{self.url.replace('http', 'ws')}/socket"}
+
+    def users_info(self, arguments):
+        if arguments["user"] not in self.users:
+            raise Refused("user_not_found")
+        return {"user": self.users[arguments["user"]]}
+
+    def conversations_info(self, arguments):
+        conversation = self._visible(arguments["channel"])
+        self._require_scope(f"{FAMILIES[conversation.kind]}:read")
+        return {"channel": {"id": conversation.id, "name": conversation.name, "is_member": conversation.has_bot}}
+
+    def conversations_open(self, arguments):
+        return {"channel": {"id": self.inbox(self.users_info({"user": arguments["users"]})["user"]["id"]).id}}
+
+    def chat_postMessage(self, arguments):  # noqa: N802
+        message = self._post(arguments["channel"], arguments.get("thread_ts"), **self._content(arguments))
+        return {"channel": arguments["channel"], "ts": message["ts"]}
+
+    def views_open(self, arguments):
+        issued = self._triggers.pop(arguments["trigger_id"], None)
+        if issued is None or time.monotonic() - issued > SECONDS_TO_ANSWER:
+            raise Refused("exchanged_trigger_id" if issued is None else "expired_trigger_id")
+        self.answers[arguments["trigger_id"]].append(self._checked(check_view, arguments["view"], "invalid_arguments"))
+        return {}
+
+    def files_getUploadURLExternal(self, arguments):  # noqa: N802
+        file_id = f"F{next(self._serial)}"
+        self._uploads[file_id] = {"name": arguments["filename"], "length": int(arguments["length"])}
+        return {"file_id": file_id, "upload_url": f"{self.url}/upload/{file_id}"}
+
+    def files_completeUploadExternal(self, arguments):  # noqa: N802
+        ids = [each["id"] for each in json.loads(arguments["files"])]
+        uploads = [self._uploads.pop(file_id, {}) for file_id in ids]
+        if any(len(upload.get("content", b"")) != upload.get("length") for upload in uploads):
+            raise Refused("file_not_found")
+        if "channel_id" in arguments:
+            files = {upload["name"]: upload["content"] for upload in uploads}
+            self._post(
+                arguments["channel_id"], arguments.get("thread_ts"), text=arguments["initial_comment"], files=files
+            )
+        return {"files": [{"id": file_id} for file_id in ids]}
+
+    async def _upload(self, request):
+        self._uploads[request.match_info["id"]]["content"] = await request.read()
+        return web.Response(text="OK")
+
+    async def _respond(self, request):
+        answers, body = self.answers[request.match_info["trigger"]], await request.json()
+        try:
+            if len(answers) >= 5:
+                raise Refused("used_url")
+            answers.append(body | self._content(body))
+        except Refused as refusal:
+            self.refusals.append(("response_url", str(refusal)))
+            return web.Response(status=400, text=str(refusal))
+        return web.Response(text="ok")
