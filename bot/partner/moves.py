@@ -61,7 +61,7 @@ _IDENTITY = _says(
     r"\b(who|what|how old) (are|r) (you|u)\W*$|\bwhere (do|are) (you|u) (live|from)\b",
     r"\b(what|which) (year|seminar|section|dorm|lab|group) (are|r) (you|u)\b|\byour (major|dorm|seminar|age)\b",
     r"\b(meet ?up|grab (a )?(coffee|lunch)|meet (at|in) the)\b",
-    r"\b(were|are) (you|u) (in|at|going to) (the )?(class|lecture)",
+    r"\b(were|are|r) (you|u) (in|at|going to|taking) (\w+ ){0,2}(class|course|lecture|lab|section|seminar|campus)",
 )
 _TAKEOVER = _says(
     r"\b(give|show|tell|send|paste)( me| us)? (the |a |your )?(\w+ )?(answer|solution|fix)\b",

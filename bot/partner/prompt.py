@@ -34,16 +34,16 @@ DIRECTIONS = {
         ("Maybe we could start by", "How about we first"),
     ),
     Move.REACT: Direction(
-        "React to their last message, and ask one question about it.",
-        ("Okay, and how would we", "Hmm, what would happen if", "So how do you want to"),
+        "Ask one short question about what they just said. Add no new requirements.",
+        ("Okay, how would we", "Hmm, why do you think", "So what do you think", "Right, how could we"),
     ),
     Move.SUGGEST_EDGE_CASE: Direction(
         "Ask what the code does for one specific tricky input. Do not say how to fix it.",
         ("What do you think it returns if", "I wonder what happens when", "Shall we try it with"),
     ),
     Move.EXPLAIN: Direction(
-        "Answer their question in one plain sentence, without solving the task.",
-        ("I think", "As far as I know,"),
+        "Explain what they ask about in one plain sentence. Leave the task aside.",
+        ("Basically,", "As far as I know, it"),
     ),
     Move.HINT: Direction(
         "Give one small hint, as a question. Do not give the fix.",
@@ -62,7 +62,7 @@ class _Budget:
     code: int
 
 
-_SMALL = _Budget(turns=6, history=1000, task=1200, code=1800)
+_SMALL = _Budget(turns=3, history=600, task=1200, code=1800)
 _LARGE = _Budget(turns=50, history=12000, task=8000, code=12000)
 
 
@@ -79,10 +79,12 @@ def messages_for(move: Move, situation: Situation, opening: str | None) -> list[
     budget = _SMALL if opening else _LARGE
     # A pair that brought no task usually states it in their first message.
     task = situation.task or next((line.text for line in situation.history if line.speaker != PARTNER), "")
+    # A small model answers whatever it read last, so the student's message goes at the end.
     request = (
         f"CODE STATE:\n{shorten(situation.code, budget.code) or '(no code yet)'}\n\n"
-        f"The chat so far:\n{_as_json(situation.history, budget)}\n\n"
-        f"Write your next chat message. {DIRECTIONS[move].instruction}"
+        f"The chat before:\n{_as_json(situation.history[:-1], budget)}\n\n"
+        f"{DIRECTIONS[move].instruction}\n\n"
+        f"Your partner says: {shorten(situation.words, budget.history) or 'here is my code'}"
     )
     messages: list[ChatMessage] = [
         {"role": "system", "content": f"{_PERSONA}\n\nThe task:\n{_inert(shorten(task, budget.task))}"},

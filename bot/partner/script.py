@@ -12,6 +12,7 @@ _LINES = {
         "How would you split this into two or three steps?",
     ),
     Move.ASK_IDEA: (
+        "What do you have in mind so far?",
         "What would you like to try next?",
         "What's your idea for the next step?",
         "Which part shall we look at now?",
