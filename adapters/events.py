@@ -1,5 +1,6 @@
 """What comes in from a platform, in neutral terms."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,7 +14,7 @@ class Person:
     @property
     def mention(self) -> str:
         """How a mention reads in a message's text: one word, so that it can be found and removed."""
-        return "@" + "_".join(self.name.split())
+        return "@" + ("_".join(re.findall(r"\w+", self.name)) or "someone")
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,8 @@ _NO_COURSE_YET = card(
     "Hi, I'm Deskmate, an AI study partner. I store nothing you write until you choose to take part. "
     "To see what that means, use /deskmate join in your course's server or workspace."
 )
-_NOT_PAIRING_HERE = card(
-    "Hi, I'm Deskmate, an AI study partner. I pair with students in their team's channel, "
-    "and with anyone in a direct message: /deskmate pair starts one, and /deskmate help lists the rest."
-)
+# Teammates can read this, so it is the same for everybody and says nothing of anybody's choice.
+_HOW_TO_PAIR = card("Hi, I'm Deskmate, an AI study partner. Use /deskmate pair to pair with me, or /deskmate help.")
 _log = logging.getLogger(__name__)
 
 
@@ -58,14 +56,14 @@ class Router:
             return await self._direct(session, message)
         if team := await _team_at(session, message.place):
             return await self._in_team(session, team, message)
-        return _NOT_PAIRING_HERE if message.mentions_bot else None
+        return _HOW_TO_PAIR if message.mentions_bot else None
 
     async def _in_team(
         self, session: Session, team: Team, message: MessagePosted, edited_at: datetime | None = None
     ) -> Card | None:
         if message.author.id in await courses.staff(session, team.course_id):
             await self._intake.record(session, team, [Post(message, None, recorded=False)])
-            return _NOT_PAIRING_HERE if message.mentions_bot else None
+            return _HOW_TO_PAIR if message.mentions_bot else None
         now = self._services.clock()
         student = await students.enrol(session, team.course_id, message.author.id)
         await students.join_team(session, team.id, [student.student_id], now)
@@ -76,9 +74,7 @@ class Router:
             if student.name != message.author.name and message.author.name != message.author.id:
                 await students.rename(session, student.student_id, message.author.name)
         await self._intake.record(session, team, [Post(message, student.student_id, recorded, context, edited_at)])
-        if message.mentions_bot and not student.takes_part:
-            return consent.notice(self._services, "Choose to take part, then mention me again and we can pair.")
-        return None
+        return _HOW_TO_PAIR if message.mentions_bot and not student.takes_part else None
 
     async def _direct(self, session: Session, message: MessagePosted) -> Card | None:
         place = message.place

@@ -1,14 +1,14 @@
 """Nudges, what caused them, and what their students disputed."""
 
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 
 from storage.store import Session
 from storage.tables import Delivery, Nudge, NudgeCause, Outgoing
 
-_UNSENT = Nudge.id.in_(select(Outgoing.nudge_id).filter_by(state=Delivery.PENDING))
+_LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 async def add(session: Session, student_id: int, kind: str, causes: Iterable[tuple[int, str]], now: datetime) -> Nudge:
@@ -44,15 +44,23 @@ async def disputed_wordings(session: Session, student_ids: Collection[int]) -> s
 
 
 async def cancel_unsent_for_student(session: Session, student_id: int) -> None:
-    await session.execute(delete(Nudge).where(Nudge.student_id == student_id, _UNSENT))
+    await _cancel(session, Outgoing.student_id == student_id)
 
 
 async def cancel_unsent_for_messages(session: Session, message_ids: Collection[int]) -> None:
     caused = select(NudgeCause.nudge_id).where(NudgeCause.message_id.in_(message_ids))
-    await session.execute(delete(Nudge).where(Nudge.id.in_(caused), _UNSENT))
+    await _cancel(session, Outgoing.nudge_id.in_(caused))
 
 
 async def cancel_unsent_without_cause(session: Session) -> None:
     """Call after deleting messages, by whatever route."""
     orphaned = select(NudgeCause.nudge_id).filter_by(message_id=None)
-    await session.execute(delete(Nudge).where(_UNSENT, Nudge.id.in_(orphaned)))
+    await _cancel(session, Outgoing.nudge_id.in_(orphaned))
+
+
+async def _cancel(session: Session, which: ColumnElement[bool]) -> None:
+    waiting = select(Outgoing.nudge_id).filter_by(state=Delivery.PENDING).where(which)
+    await session.execute(delete(Nudge).where(Nudge.id.in_(waiting)))
+    # One that is being sent may have arrived, so it keeps its row, but gets no second attempt.
+    sending = update(Outgoing).filter_by(state=Delivery.SENDING).where(which, Outgoing.nudge_id.is_not(None))
+    await session.execute(sending.values(give_up_at=_LONG_AGO))

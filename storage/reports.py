@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, func, or_, select
 
@@ -90,8 +90,8 @@ async def members(session: Session, team_id: int, end: datetime) -> list[Member]
 
 async def counts(session: Session, team_id: int, start: datetime, end: datetime, asked_by: datetime) -> Counts:
     """Questions count only if asked by the given time, so that there has been time to answer."""
-    period = (Message.team_id == team_id, Message.sent_at >= start, Message.sent_at < end)
-    labelled = (*period, ~Utterance.withdrawn, Message.context != Context.TO_PARTNER)
+    period = (Message.team_id == team_id, *_team_talk(start, end))
+    labelled = (*period, ~Utterance.withdrawn)
 
     async def count(distinct: ColumnElement[int], *conditions: ColumnElement[bool]) -> int:
         query = select(func.count(distinct.distinct())).join_from(Message, Utterance).where(*conditions)
@@ -136,5 +136,20 @@ async def time_span(session: Session, course_id: int) -> tuple[datetime, datetim
 
 
 async def message_count(session: Session, team_id: int, start: datetime, end: datetime) -> int:
-    query = select(func.count()).where(Message.team_id == team_id, Message.sent_at >= start, Message.sent_at < end)
-    return await session.scalar(query) or 0
+    return await session.scalar(select(func.count()).where(Message.team_id == team_id, *_team_talk(start, end))) or 0
+
+
+async def speakers(session: Session, course_id: int, start: datetime, end: datetime) -> set[int]:
+    query = select(Message.student_id).where(*_team_talk(start, end)).join(Team).filter_by(course_id=course_id)
+    return set(await session.scalars(query.distinct()))
+
+
+async def follows_another(session: Session, report: Report, within: timedelta) -> bool:
+    earlier = select(Report.id).where(
+        Report.course_id == report.course_id, Report.id < report.id, Report.ends_at > report.ends_at - within
+    )
+    return await session.scalar(earlier.limit(1)) is not None
+
+
+def _team_talk(start: datetime, end: datetime) -> tuple[ColumnElement[bool], ...]:
+    return Message.sent_at >= start, Message.sent_at < end, Message.context != Context.TO_PARTNER

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 
@@ -14,6 +15,7 @@ from adapters.discord import incoming, render
 from adapters.discord.client import Client
 from adapters.events import Place
 from adapters.platform import AdapterError, Failure, Listener, Names, Undelivered
+from adapters.quiet import quiet
 
 _INBOX_CLOSED_CODES = (50007, 50278)
 _OPENED_TOO_FAST_CODE = 40003
@@ -44,12 +46,16 @@ class DiscordConnection:
         self._gateway: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
-        with _as_adapter_error():
+        with _as_adapter_error(), quiet(logging.getLogger("discord.client")):
             await self.client.login(self._token)
             self._gateway = asyncio.create_task(self.client.connect())
             ready = asyncio.create_task(self.client.wait_until_ready())
             await asyncio.wait([self._gateway, ready], return_when=asyncio.FIRST_COMPLETED)
             ready.cancel()
+            if self._gateway.done() and self.client.ws is None:  # discord.py trips over this case itself
+                raise AdapterError(
+                    "Cannot open Discord's gateway. Check the network and DESKMATE_DISCORD_GATEWAY_URL."
+                ) from self._gateway.exception()
             if self._gateway.done():
                 self._gateway.result()
 

@@ -42,7 +42,7 @@ def posted(message: discord.Message, place: Place, bot_id: int) -> MessagePosted
         sent_at=message.created_at,
         mentions_bot=bot_id in message.raw_mentions
         or (own_role is not None and own_role.id in message.raw_role_mentions)
-        or (bool(place.thread) and isinstance(replied_to, discord.Message) and replied_to.author.id == bot_id),
+        or (isinstance(replied_to, discord.Message) and replied_to.author.id == bot_id),
         reply_to=str(reference.message_id) if reference else None,
     )
 

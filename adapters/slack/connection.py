@@ -15,10 +15,13 @@ from slack_sdk.web.async_client import AsyncWebClient
 from adapters.cards import Card
 from adapters.events import Place
 from adapters.platform import AdapterError, Failure, Listener, Names, Undelivered
+from adapters.quiet import quiet
 from adapters.slack import messages, render
 from adapters.slack.app import SlackApp
 
 MANIFEST = Path(__file__).parent / "manifest.json"
+_CONNECT_SECONDS = 15
+_WATCH_SECONDS = 5
 _FAILURES = {
     "cannot_dm_bot": Failure.INBOX_CLOSED,
     "messages_tab_disabled": Failure.INBOX_CLOSED,
@@ -59,10 +62,18 @@ class SlackConnection:
         with _as_adapter_error("DESKMATE_SLACK_APP_TOKEN", "an xapp- token with connections:write"):
             address = await self._client.apps_connections_open(app_token=self._app_token)
         self._socket.client.wss_uri = address["url"]
-        await self._socket.client.connect()  # type: ignore[no-untyped-call]
+        try:
+            with quiet(self._socket.client.logger):
+                await asyncio.wait_for(self._socket.client.connect(), _CONNECT_SECONDS)  # type: ignore[no-untyped-call]
+        except TimeoutError as error:
+            raise AdapterError("Cannot open Slack's socket. Check that the network allows WebSockets.") from error
 
     async def stay_connected(self) -> None:
-        await asyncio.Event().wait()
+        while self._socket:
+            await asyncio.sleep(_WATCH_SECONDS)
+            if not await self._socket.client.is_connected():
+                # An address soon expires, and the SDK asks for another only when it has none.
+                self._socket.client.wss_uri = None
 
     async def close(self) -> None:
         if self._socket:

@@ -8,6 +8,7 @@ from bot.errors import Refusal
 from bot.expiry import TEXT_LIFETIME
 from bot.services import Services
 from storage import courses, nudges, students
+from storage.store import Session
 from storage.students import Enrolment
 from storage.tables import Choice
 
@@ -54,7 +55,7 @@ async def _show_notice(request: Request) -> Card:
 
 
 async def _take_part(request: Request) -> Card:
-    caller, place, now = request.invocation.caller, request.invocation.place, request.services.clock()
+    caller, now = request.invocation.caller, request.services.clock()
     if request.invocation.argument not in (Choice.WITH_TIPS, Choice.WITHOUT_TIPS):
         raise Refusal("Use /deskmate join and choose one of its buttons.")
     choice = Choice(request.invocation.argument)
@@ -62,9 +63,7 @@ async def _take_part(request: Request) -> Card:
         enrolment = await students.opt_in(session, request.course.id, caller.id, caller.name, choice, now)
         if choice is Choice.WITHOUT_TIPS:
             await nudges.cancel_unsent_for_student(session, enrolment.student_id)
-        team = await courses.find_team(session, place.platform, place.space, place.channel)
-        if team and caller.id not in await courses.staff(session, team.course_id):
-            await students.join_team(session, team.id, [enrolment.student_id], now)
+        await _join_team_here(session, request)
     return card(
         f"Thanks. {status(enrolment, now)}",
         "To pair with me, use /deskmate pair, or mention me in your team's channel.",
@@ -75,11 +74,21 @@ async def _leave(request: Request) -> Card:
     services = request.services
     async with services.store.write() as session:
         await students.opt_out(session, request.course.id, request.invocation.caller.id, services.clock())
+        await _join_team_here(session, request)
     await services.store.scrub()
     return card(
         "You are out. I have deleted any messages, ratings, tips and pairings of yours that I held, "
         "and will store nothing you write. To come back, use /deskmate join."
     )
+
+
+async def _join_team_here(session: Session, request: Request) -> None:
+    """Whatever the choice, a report must know that the team has this member."""
+    place, user = request.invocation.place, request.invocation.caller.id
+    team = await courses.find_team(session, place.platform, place.space, place.channel)
+    if team and user not in await courses.staff(session, team.course_id):
+        student = await students.enrol(session, team.course_id, user)
+        await students.join_team(session, team.id, [student.student_id], request.services.clock())
 
 
 ACTIONS = (

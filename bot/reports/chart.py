@@ -57,7 +57,7 @@ def _draw_participation(axes: Axes, row: int, team: TeamFigures) -> None:
 
 def _draw_language(axes: Axes, row: int, team: TeamFigures) -> None:
     if not team.labels or not (total := sum(team.labels.values())):
-        axes.text(0.01, row, "too few speakers to show", va="center", fontsize=9, color="#555555")
+        axes.text(0.01, row, "not shown", va="center", fontsize=9, color="#555555")
         return
     left = 0.0
     for label, colour in _LABEL_COLOURS.items():

@@ -19,6 +19,7 @@ def digest(figures: CourseFigures) -> Card:
     return card(
         Part("heading", f"Team report, {figures.period}"),
         totals,
+        "Language is left out, because the last report was under a day ago." if figures.language_withheld else "",
         Part("heading", "Worth a visit") if visits else "No team stands out as needing a visit.",
         "\n".join(visits),
         f"The full report flags {counted(more, 'more team')}." if more else "",

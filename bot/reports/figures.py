@@ -56,6 +56,7 @@ class CourseFigures:
     labels: Mapping[str, int] | None
     nudges: int
     from_export: bool = False
+    language_withheld: bool = False
     skipped: Mapping[str, int] = field(default_factory=dict)
 
     @property

@@ -11,7 +11,7 @@ from bot.reports.flags import Week, flags_for
 from storage import courses, reports
 from storage.reports import Counts, Member
 from storage.store import Session
-from storage.tables import Course, Team
+from storage.tables import Course
 
 MIN_SPEAKERS = 3
 WEEK = timedelta(days=7)
@@ -20,27 +20,44 @@ _SETTLING_IN = timedelta(days=3)
 
 
 async def gather(
-    session: Session, course: Course, start: datetime, end: datetime, *, from_export: bool = False
+    session: Session,
+    course: Course,
+    start: datetime,
+    end: datetime,
+    *,
+    from_export: bool = False,
+    withhold_language: bool = False,
 ) -> CourseFigures:
-    """Counts cover the whole period and flags its last week. An export's reader holds the text already."""
+    """An export's reader holds the text already, so sees all labels. Its flags cover its last week."""
     teams: list[TeamFigures] = []
     shown: list[Counts] = []
     hidden: list[Counts] = []
-    week_start = end - WEEK if from_export else start
+    # An export lists its members. Live, one stray message makes a member of somebody from another team.
+    active_somewhere = set() if from_export else await reports.speakers(session, course.id, start, end)
     for team in await courses.teams(session, course.id):
         members = await reports.members(session, team.id, end)
         counts = await reports.counts(session, team.id, start, end, end - STAYS_OPEN)
-        labels_show = from_export or counts.labelled_speakers >= MIN_SPEAKERS
+        recent = await reports.counts(session, team.id, end - WEEK, end, end - STAYS_OPEN) if from_export else counts
+        labels_show = from_export or (counts.labelled_speakers >= MIN_SPEAKERS and not withhold_language)
         (shown if labels_show else hidden).append(counts)
-        week = await _week(session, team, members, week_start, end, labels_show)
+        recorded = [member for member in members if member.recorded_since]
+        judged = [
+            member
+            for member in recorded
+            if recent.messages[member.student_id]
+            or (_has_settled_in(member, end) and member.student_id not in active_somewhere)
+        ]
+        week = Week(
+            members=_member_counts(judged, recent),
+            everyone_takes_part=len(recorded) == len(members),
+            messages_before=await reports.message_count(session, team.id, end - 2 * WEEK, end - WEEK),
+            questions=recent.questions,
+            unanswered=recent.unanswered,
+            exclusive_messages=recent.confident_exclusive if labels_show else None,
+        )
+        labels = _labels([counts]) if labels_show else None
         teams.append(
-            TeamFigures(
-                name=team.name,
-                members=_member_counts([member for member in members if member.recorded_since], counts),
-                labels=_labels([counts]) if labels_show else None,
-                flags=flags_for(week),
-                everyone_takes_part=week.everyone_takes_part,
-            )
+            TeamFigures(team.name, _member_counts(recorded, counts), labels, flags_for(week), week.everyone_takes_part)
         )
     # Otherwise the total, less the teams shown, would give one small team's labels away.
     in_total = shown + hidden if sum(counts.labelled_speakers for counts in hidden) >= MIN_SPEAKERS else shown
@@ -50,30 +67,15 @@ async def gather(
         start=start.astimezone(zone),
         end=end.astimezone(zone),
         teams=teams,
-        labels=_labels(in_total) if in_total else None,
+        labels=_labels(in_total) if in_total and not withhold_language else None,
         nudges=await reports.nudge_count(session, course.id, start, end),
         from_export=from_export,
+        language_withheld=withhold_language,
     )
 
 
-async def _week(
-    session: Session, team: Team, members: Sequence[Member], start: datetime, end: datetime, labels_show: bool
-) -> Week:
-    counts = await reports.counts(session, team.id, start, end, end - STAYS_OPEN)
-    recorded = {member: member.recorded_since for member in members if member.recorded_since}
-    settled = [
-        member
-        for member, since in recorded.items()
-        if counts.messages[member.student_id] or end - since >= _SETTLING_IN
-    ]
-    return Week(
-        members=_member_counts(settled, counts),
-        everyone_takes_part=len(recorded) == len(members),
-        messages_before=await reports.message_count(session, team.id, start - WEEK, start),
-        questions=counts.questions,
-        unanswered=counts.unanswered,
-        exclusive_messages=counts.confident_exclusive if labels_show else None,
-    )
+def _has_settled_in(member: Member, end: datetime) -> bool:
+    return member.recorded_since is not None and end - member.recorded_since >= _SETTLING_IN
 
 
 def _member_counts(members: Sequence[Member], counts: Counts) -> list[MemberCount]:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from datetime import timedelta
 
 from adapters.cards import Card, File, card
 from bot import outbox
@@ -9,6 +10,7 @@ from bot.reports.digest import digest
 from bot.reports.figures import CourseFigures
 from bot.reports.gathering import gather
 from bot.reports.page import page
+from bot.reports.schedule import WEEKLY
 from bot.services import Services
 from storage import courses, reports
 
@@ -22,7 +24,11 @@ async def publish(services: Services, report_id: int) -> None:
     async with services.store.read() as session:
         report = await reports.get(session, report_id)
         course = await courses.get(session, report.course_id)
-        figures = await gather(session, course, report.starts_at, report.ends_at)
+        # Two reports close together would differ by one message, and so give its label away.
+        too_soon = not report.key.startswith(WEEKLY) and await reports.follows_another(
+            session, report, timedelta(days=1)
+        )
+        figures = await gather(session, course, report.starts_at, report.ends_at, withhold_language=too_soon)
     # Two messages, so that the digest arrives even where files are blocked.
     cards = {"digest": digest(figures), "files": await asyncio.to_thread(_files, figures)}
     async with services.store.write() as session:

@@ -1,27 +1,24 @@
 """The job that orders each course's weekly report."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
-
-from apscheduler.triggers.cron import CronTrigger
 
 from bot.services import Services
 from storage import courses, reports
 from storage.tables import Course
 
+WEEKLY = "weekly:"
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
-def next_report_after(course: Course, time: datetime) -> datetime:
-    # By name: APScheduler numbers the days differently from cron.
-    trigger = CronTrigger(
-        day_of_week=course.report_day[:3].lower(),
-        hour=course.report_hour,
-        timezone=ZoneInfo(course.time_zone),
-    )
-    fires_at: datetime = trigger.get_next_fire_time(None, time + timedelta(seconds=1))
-    return fires_at.astimezone(UTC)
+def next_report_after(course: Course, moment: datetime) -> datetime:
+    """An hour that the clocks skip falls just after the change, and one that they repeat counts once."""
+    zone = ZoneInfo(course.time_zone)
+    today = moment.astimezone(zone).date()
+    day = today + timedelta(days=(DAYS.index(course.report_day) - today.weekday()) % 7)
+    times = (datetime.combine(each, time(course.report_hour), zone) for each in (day, day + timedelta(days=7)))
+    return next(local.astimezone(UTC) for local in times if local.astimezone(UTC) > moment)
 
 
 async def due(services: Services) -> Sequence[int]:
@@ -41,5 +38,4 @@ async def order_report(services: Services, course_id: int) -> None:
             end = following
         course.next_report_at = following
         local = end.astimezone(ZoneInfo(course.time_zone))
-        # Keyed by local day, because an hour that the clocks repeat fires twice.
-        await reports.order(session, course_id, f"weekly:{local.date()}", local - timedelta(days=7), end)
+        await reports.order(session, course_id, f"{WEEKLY}{local:%Y-%m-%dT%H}", local - timedelta(days=7), end)

@@ -10,7 +10,7 @@ from adapters.discord import client
 from adapters.discord.render import message_arguments
 from storage.tables import Course, Message
 from tests.support.campus import ADMIN
-from tests.support.lines import COMMANDS
+from tests.support.lines import COMMANDS, DISMISSAL
 
 
 @pytest.mark.parametrize(
@@ -86,3 +86,13 @@ async def test_each_server_is_a_course_with_its_own_consent(discord_campus):
     assert [course.name for course in await campus.rows(Course)] == ["Intro to Programming", "Databases"]
     assert await campus.rows(Message) == []
     assert "can't tell which course" in (await campus.command("Bo", None, "leave")).text
+
+
+async def test_a_reply_to_the_bot_is_talk_with_the_partner(discord_campus):
+    campus = discord_campus
+    notice = await campus.set_up_course()
+    await campus.users["Bo"].send(campus.channels["otters"], DISMISSAL, reply_to=notice.handle)
+    await campus.settle()
+    await campus.wait(minutes=1)
+    assert await campus.inbox("Bo") == []
+    assert len(campus.channels["otters"].threads) == 1

@@ -1,5 +1,6 @@
 """What only Slack does, and that the loopback Slack is as strict as the scenarios rely on."""
 
+import asyncio
 import json
 
 import jsonschema
@@ -7,6 +8,8 @@ import pytest
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
+from adapters.platform import AdapterError
+from adapters.slack import connection
 from adapters.slack.connection import MANIFEST
 from storage.tables import Message, Outgoing
 from tests.support.campus import ADMIN, TA
@@ -83,3 +86,23 @@ async def test_a_failed_look_up_loses_no_message(slack):
     slack.server.faults["users.info"].append("internal_error")
     await slack.say("Bo", "otters", "still here")
     assert [message.text for message in await slack.rows(Message)] == ["still here"]
+
+
+async def test_it_reconnects_when_a_sockets_address_has_expired(slack, monkeypatch):
+    monkeypatch.setattr(connection, "_WATCH_SECONDS", 0.05)
+    platform = slack.bot.services.platforms["slack"]
+    platform._socket.client.ping_interval = 0.2
+    watching = asyncio.create_task(platform.stay_connected())
+    slack.server.faults["socket"].append("expired")
+    await slack.server.ask_to_reconnect()
+    await asyncio.wait_for(slack.server.connected.wait(), 20)
+    watching.cancel()
+    assert "/deskmate pair" in (await slack.command("Bo", "general", "help")).text
+
+
+async def test_a_socket_that_will_not_open_at_start_is_refused_quietly(slack, monkeypatch, caplog):
+    monkeypatch.setattr(connection, "_CONNECT_SECONDS", 0.3)
+    slack.server.faults["socket"].append("blocked")
+    with pytest.raises(AdapterError, match="allows WebSockets"):
+        await slack.restart()
+    assert caplog.text == ""

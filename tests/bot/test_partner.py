@@ -1,10 +1,11 @@
 import pytest
 
+from adapters.events import Person
 from bot.errors import Refusal
 from bot.partner import code_state, exercise, prompt
 from bot.partner.exercise import Exercise
 from bot.partner.moves import Line, Move, Situation, choose
-from bot.partner.turn import take_turn
+from bot.partner.turn import take_turn, without_names
 from tests.support.exports import write_folder, write_zip
 from tests.support.lines import DISMISSAL
 
@@ -141,3 +142,9 @@ def test_an_exercise_reads_the_same_however_it_was_saved(tmp_path, write, files)
 def test_a_bad_exercise_is_refused_with_the_cause(tmp_path, files, cause):
     with pytest.raises(Refusal, match=cause):
         exercise.load(str(write_zip(tmp_path / "exercise.zip", files)))
+
+
+@pytest.mark.parametrize("name", ["[TA] Tariq Haddad", "Cleo (she/her) Okafor", "Zoë O'Neil-Park", "🌸"])
+def test_a_mention_of_anybody_is_removed_whole(name):
+    told = without_names(situation(f"ask {Person('1', name).mention} about max(xs)"), ["Max Mustermann"])
+    assert told.words == "ask NAME about max(xs)"

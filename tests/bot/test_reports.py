@@ -65,16 +65,16 @@ async def schedule(course, zone, day, hour):
 
 
 @pytest.mark.parametrize("zone", ["America/New_York", "Europe/London", "Australia/Lord_Howe", "Asia/Kolkata"])
-@pytest.mark.parametrize("hour", ["01:00", "02:00"])
-async def test_one_report_every_sunday_through_both_clock_changes(course, store, clock, zone, hour):
-    await schedule(course, zone, "Sunday", hour)
-    while clock.now < datetime(2027, 12, 1, tzinfo=UTC):
+@pytest.mark.parametrize(("day", "hour"), [("Sunday", "01:00"), ("Sunday", "02:00"), ("Monday", "00:00")])
+async def test_one_report_every_week_through_both_clock_changes(course, store, clock, zone, day, hour):
+    await schedule(course, zone, day, hour)
+    for _ in range(40):
         clock.now = (await rows(store, Course))[0].next_report_at
         await order_report(course.bot.services, 1)
     reports = await rows(store, Report)
     ends = [report.ends_at.astimezone(ZoneInfo(zone)) for report in reports]
     assert [end.date() for end in ends] == [ends[0].date() + timedelta(weeks=count) for count in range(40)]
-    assert {end.strftime("%A") for end in ends} == {"Sunday"}
+    assert {end.strftime("%A") for end in ends} == {day}
     assert sum(end.strftime("%H:%M") != hour for end in ends) <= 1
 
 

@@ -55,6 +55,7 @@ async def test_one_process_serves_both_platforms_and_stops_cleanly(slack_server,
         await slack.schedule_reports("UTC", "Monday", "09:00")
         [notice] = await eventually(lambda: slack.posts("otters"))
         await slack.press("Bo", notice, "Take part")
+        await slack.say("Bo", "otters", "the parser is done")
         mention = await slack.say("Bo", "otters", "@Deskmate we need a private parser")
         await eventually(lambda: slack.posts("otters", thread=mention))
         await slack.command(TA, "staff", "report")
@@ -84,6 +85,11 @@ async def test_one_process_serves_both_platforms_and_stops_cleanly(slack_server,
 )
 async def test_a_wrong_setting_gets_one_line(settings, change, cause):
     assert cause in (await deskmate("run", **settings | change)).refusal
+
+
+async def test_a_mistyped_gateway_gets_one_line(settings):
+    settings["DISCORD_GATEWAY_URL"] += "-typo"
+    assert "Cannot open Discord's gateway" in (await deskmate("run", **settings)).refusal
 
 
 async def test_a_missing_intent_gets_one_line(discord_server, settings):

@@ -42,7 +42,7 @@ async def test_a_course_from_setup_to_its_first_report(campus, classifier):
     await campus.restart()
     await campus.wait(minutes=5)
     digest, files = await campus.posts("staff")
-    assert "5 messages in 1 team" in digest.text
+    assert "4 messages in 1 team" in digest.text
     assert files.files["chart.png"].startswith(b"\x89PNG")
     page = files.files["report.html"].decode()
     assert all(name in page for name in ("otters", "Ana Ruiz", "Bo", "Cleo", "1 exclusive", "Not everyone here"))

@@ -1,5 +1,6 @@
 import pytest
 
+from adapters.platform import Failure, Undelivered
 from storage.tables import Outgoing, Utterance
 from tests.support.campus import ADMIN, TA
 from tests.support.lines import COMMANDS, DISMISSAL, INCLUSIVE, NEUTRAL, TAKEOVER
@@ -135,3 +136,20 @@ async def test_names_and_quotes_stay_text_and_ping_nobody(campus):
     assert not nudge.pings
     await campus.command(TA, "staff", "report")
     assert b"&lt;!channel&gt; *x* &lt;b&gt;" in (await campus.posts("staff"))[1].files["report.html"]
+
+
+async def test_a_deletion_during_a_failed_attempt_stops_the_retry(campus):
+    message = await campus.say("Bo", "otters", DISMISSAL)
+
+    async def busy_while_it_is_deleted(*_):
+        del platform.send
+        campus.runs_jobs = False
+        await campus.delete("Bo", message)
+        campus.runs_jobs = True
+        raise Undelivered(Failure.BUSY, "rate limit")
+
+    [platform] = campus.bot.services.platforms.values()
+    platform.send = busy_while_it_is_deleted
+    await tips_after(campus)
+    assert await tips_after(campus) == []
+    assert (await campus.rows(Outgoing))[-1].attempts == 1

@@ -65,7 +65,10 @@ async def test_an_outside_model_is_told_no_names(campus):
 async def test_whoever_it_cannot_pair_with_gets_an_answer_and_is_not_stored(campus):
     await campus.say("Dan", "otters", "@Deskmate hello")
     await campus.say("Dan", "otters", "@Deskmate hello again")
-    assert ["then mention me again" in post.text for post in await campus.posts("otters")] == [False, True]
+    await campus.say(TA, "otters", "@Deskmate hello")
+    _notice, to_dan, to_staff = await campus.posts("otters")
+    assert to_dan.text == to_staff.text
+    assert "take part" not in to_dan.text
     await campus.say("Dan", None, "hello")
     assert "Take part" in (await campus.inbox("Dan"))[0].buttons
     assert "Take part" in (await campus.command("Dan", "otters", "pair")).buttons

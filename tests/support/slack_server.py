@@ -52,6 +52,7 @@ class SlackServer(Loopback):
         self.faults = defaultdict(list)
         """Errors to answer a method's next calls with. "lose_answer" does the work and drops the connection."""
         self.refusals = []
+        self._tickets = set()
         self.answers = defaultdict(list)
         """What came back for each interaction, by its trigger id."""
         self.connected = asyncio.Event()
@@ -97,6 +98,10 @@ class SlackServer(Loopback):
         body = {"type": "event_callback", "team_id": TEAM, "event": event, "authorizations": [authorization]}
         await self.envelope("events_api", body | {"event_id": f"Ev{next(self._serial)}"})
 
+    async def ask_to_reconnect(self):
+        self.connected.clear()
+        await self._connection.send_json({"type": "disconnect", "reason": "refresh_requested"})
+
     async def envelope(self, kind, payload):
         """Returns the payload of the acknowledgement, which must come in time."""
         envelope_id = f"envelope-{next(self._serial)}"
@@ -107,6 +112,11 @@ class SlackServer(Loopback):
         return await asyncio.wait_for(self._acks[envelope_id], SECONDS_TO_ANSWER)
 
     async def _socket(self, request):
+        if self.faults["socket"]:
+            self.faults["socket"].pop()
+            self._tickets.clear()
+        if request.query["ticket"] not in self._tickets:
+            raise web.HTTPForbidden
         connection = self._connection = web.WebSocketResponse()
         await connection.prepare(request)
         await connection.send_json({"type": "hello", "num_connections": 1})
@@ -188,7 +198,8 @@ class SlackServer(Loopback):
         return {"team": "Intro to Programming", "team_id": TEAM, "user_id": BOT_USER, "bot_id": BOT_ID}
 
     def apps_connections_open(self, _arguments):
-        return {"url": f"{self.url.replace('http', 'ws')}/socket"}
+        self._tickets.add(ticket := str(next(self._serial)))
+        return {"url": f"{self.url.replace('http', 'ws')}/socket?ticket={ticket}"}
 
     def users_info(self, arguments):
         if arguments["user"] not in self.users:
