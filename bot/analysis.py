@@ -74,6 +74,10 @@ class _Loader:
         await students.join_team(self._session, team.id, members, _ALWAYS)
 
     async def _team(self, channel: Channel) -> Team:
+        # A folder exported without the list of channels has only its name to go by.
+        for known_id, team in self._teams.items():
+            if team.name == channel.name and channel.name in (channel.id, known_id):
+                return team
         if channel.id not in self._teams:
             taken = any(team.name == channel.name for team in self._teams.values())
             name = f"{channel.name} ({channel.id})" if taken else channel.name

@@ -7,7 +7,9 @@ from bot.errors import Refusal
 
 def decode(content: bytes, name: str) -> str:
     # Left to choose among all code pages, the library misreads short Western files.
-    best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    best = from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
+    ).best()
     if best is None or "\0" in str(best):
         raise Refusal(f"{name} is not a text file. Save it as UTF-8 text.")
     return str(best).replace("\r\n", "\n").replace("\r", "\n")

@@ -16,23 +16,37 @@ class Sentence:
     """What the model reads: spans that are not the writer's own words are replaced."""
 
 
-_FENCED = re.compile(r'(```|""").*?(?:\1|\Z)', re.DOTALL)
-_QUOTE_TO_END = re.compile(r"^>>>\s.*", re.DOTALL | re.MULTILINE)
-_TRACEBACK = re.compile(r"^Traceback \(most recent call last\):.*(?:\n[ \t].*)*(?:\n\S.*)?", re.MULTILINE)
+_BLOCKS = (
+    re.compile(r'```.*?(?:```|\Z)|""".*?"""', re.DOTALL),
+    re.compile(r"^Traceback \(most recent call last\):.*(?:\n[ \t].*)*(?:\n\S.*)?", re.MULTILINE),
+    # Discord's quote of all that follows, unless it is Python's prompt.
+    re.compile(r"^>>> (?![^\n]*[(=+\[]).*", re.DOTALL | re.MULTILINE),
+    # The indented body of a line of code.
+    re.compile(
+        r"^(?:def|class|for|while|if|elif|else|try|except|with)\b.*:[ \t]*(?:\n[ \t]+[^-*•\s].*)+", re.MULTILINE
+    ),
+)
+_QUOTE_OVER_LINES = re.compile(r'(?<!\S)["“](?=\w)[^"“”]+["”](?!\w)')
+# However much code follows, a line that opens or closes with plain words is somebody talking.
+_TALK = re.compile(
+    r"^(?!(?:for|if|while|with|def|class|const|let|var|int|void|public|private|static|from|import|git|sudo|npm|pip)\b)"
+    r"[A-Za-z']+ [a-z']+ [a-z']+ |[a-z] [a-z']+ [a-z']+\?$"
+)
 
+_QUOTED_LINE = re.compile(r"\s*>(?![.:_<])")  # but not >_< or >:(
 _NOT_PROSE = re.compile(
     r"""
-    ^\s*>(?![.:_<])                                    # a quoted line, but not >_< or >:(
-    | ^(?:\ {4}|\t)(?!\s*(?:[-*•]|\d+[.)])\s)          # indented, but not a nested list
+    ^(?:\ {4}|\t)(?!\s*(?:[-*•]|\d+[.)])\s)          # indented, but not a nested list
     | ^\s*(?:\$\ |\#include|\#!|\#\ |//|/\*|PS\ \w:|\w:\\|[\w.-]+@[\w.-]+[: ]\S*\ ?[$%\#])
     | ^\s*(?:async\ )?(?:def|function|fn|func)\ \w+\s*\(
-    | ^\s*class\ \w+\s*(?:[(:{]|extends)
+    | ^\s*class\ \w+\s*(?:[({]|:\s*$|extends)
     | ^\s*(?:import\ [\w.]+(?:\ as\ \w+)?;?|from\ [\w.]+\ import\ .+)\s*$
-    | ^\s*(?:for\ [\w, ]+\ in\ \S+|(?:if|elif|while)\ .*(?:[<>(\[]|==|!=).*|else|try|except\b.*):\s*$
-    | ^\s*(?:(?:const|let|var|int)\ )?[\w.\[\]]+\s*[-+*/]?=\s*[^\s)(=]
+    | ^\s*(?:for\ [\w, ]+\ in\ (?:\S+|.*\))|while\ True|with\ \w+\(.*
+           |(?:if|elif|while)\ .*(?:[<>(\[]|==|!=).*|else|try|except\b.*):\s*$
+    | ^\s*(?:(?:const|let|var|int)\ )?[\w.\[\]]+\s*[-+*/]?=\s*(?:[^\s)(=]|\(.*\))
     | ^\s*[\w.]+\(.*\);?\s*$
     | [{}]\s*$ | [\w)\]]\);\s*$
-    | ^\s*(?:git\ (?:add|checkout|clone|commit|merge|pull|push|rebase|reset|stash)\ (?:-|origin|\.)
+    | ^\s*(?:git\ (?:add|checkout|clone|commit|merge|pull|push|rebase|reset|stash)\ (?:-|origin|\.|\S+\s*$)
            |(?:pip3?|npm|apt|apt-get|brew)\ install\ \S+\s*$|sudo\ )
     | ^\s*(?:[\w.]*(?:Error|Exception|Warning)|error(?:\[\w+\])?|fatal|warning|hint|remote|usage):\s
     | ^\s*(?:npm\ (?:ERR!|WARN|error)|\[?(?:ERROR|WARN|WARNING|INFO|DEBUG|FAILED|PASSED|CONFLICT)\b[\]: ])
@@ -45,8 +59,8 @@ _NOT_PROSE = re.compile(
 _SPAN = re.compile(
     r"""
     (?P<code>``[^`\n]+``|`[^`\n]+`)
-    | (?P<link>\b(?:https?://|www\.)\S*[^\s.,!?)])
-    | (?P<quote>"[^"\n]+"|“[^“”\n]+”|«[^«»\n]+»|(?<!\w)['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w))+['’](?!\w))
+    | (?P<link>(?:\bhttps?://|\bwww\.|(?<![\w.-])[\w.-]+\.(?:com|org|net|io|edu)/)\S*[^\s.,!?)])
+    | (?P<quote>(?<!\w)"[^"\n]+"|“[^“”\n]+”|«[^«»\n]+»|(?<!\w)['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w))+['’](?!\w))
     | (?P<aside>(?<!\w)@\w(?:[\w.'-]*\w)?[,:]?|(?<!\w):[a-z][a-z0-9_+-]*:)
     """,
     re.VERBOSE,
@@ -64,12 +78,13 @@ _LETTER = re.compile(r"[^\W\d_]")
 def split(message: str) -> list[Sentence]:
     # JSON can carry half of a surrogate pair, which the tokenizer refuses.
     text = message.encode(errors="replace").decode().replace("\r\n", "\n")
-    for block in (_FENCED, _TRACEBACK, _QUOTE_TO_END):
+    for block in _BLOCKS:
         text = block.sub("\n", text)
+    text = _QUOTE_OVER_LINES.sub(lambda quote: quote[0].replace("\n", " "), text)
     return [
         Sentence(written, prose_of(written))
         for line in text.splitlines()
-        if not _NOT_PROSE.search(line[:300])
+        if _is_prose(line[:300])
         for written in _cut(_BULLET.sub("", line))
         if _LETTER.search(_SPAN.sub("", written))
     ]
@@ -78,6 +93,10 @@ def split(message: str) -> list[Sentence]:
 def prose_of(sentence: str) -> str:
     replaced = _SPAN.sub(lambda span: _STAND_INS[str(span.lastgroup)], sentence)
     return " ".join(_EMPHASIS.sub("", replaced).split())
+
+
+def _is_prose(line: str) -> bool:
+    return not _QUOTED_LINE.match(line) and bool(_TALK.search(line) or not _NOT_PROSE.search(line))
 
 
 def _cut(line: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The commands and their flags. Each imports what it needs when it runs, so that the others start fast."""
 
 import asyncio
+import io
 import json
 import os
 import sys
@@ -106,6 +107,8 @@ def train(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # redirected output on Windows cannot hold an emoji
     try:
         sys.exit(app(standalone_mode=False))
     except typer.TyperException as error:

@@ -17,6 +17,7 @@ from bot.errors import Refusal
 from bot.partner import exercise as exercises
 from bot.partner.exercise import Exercise
 from bot.partner.models import choice
+from bot.partner.pastes import CODE_START
 from bot.settings import Settings
 from bot.solo import solo_pairing
 
@@ -67,7 +68,7 @@ def _chat(ask: Ask, exercise: Exercise | None) -> None:
     )
     console.print(draw(card(*opening)))
     console.print(
-        "Put code between two lines of ```. /code shows our code, and /quit ends.",
+        "Put code between two lines of ```, or end it with two empty lines. /code shows our code, and /quit ends.",
         style="dim",
         highlight=False,
     )
@@ -86,13 +87,18 @@ def _chat(ask: Ask, exercise: Exercise | None) -> None:
 
 
 def _typed_messages() -> Iterator[str]:
+    lines: list[str] = []
     try:
-        while (message := input("you> ").strip()) != "/quit":
-            while message.count("```") % 2:
-                message += "\n" + input()
-            if message.startswith(("def ", "class ")):  # a bare paste runs to the next empty line
-                message = "\n".join([message, *iter(input, "")])
-            if message:
-                yield message
+        while (line := input("" if lines else "you> ")).strip() != "/quit":
+            lines.append(line)
+            message = "\n".join(lines)
+            # Code has empty lines of its own, so a bare paste runs until two of them.
+            if message.count("```") % 2 or (CODE_START.match(lines[0]) and lines[-2:] != ["", ""]):
+                continue
+            lines = []
+            if message.strip():
+                yield message.strip()
     except EOFError:
         typer.echo()
+    if lines:
+        yield "\n".join(lines)

@@ -16,7 +16,7 @@ from bot.clock import ManualClock, system_clock
 from bot.demo import sample
 from bot.nudges.issuing import GRACE
 from bot.offline import OfflineCourse, throwaway_store
-from bot.partner import code_state, exercise
+from bot.partner import exercise, pastes
 from bot.partner.models import choice
 from bot.partner.models.client import Model, ModelUnavailable
 from bot.settings import Settings
@@ -105,7 +105,7 @@ async def _play_pairing(console: Console, model: Model) -> None:
     console.print(f"\n{task.task}\n", style="italic")
     async with solo_pairing(model, task) as solo:
         for message in sample.PAIRING:
-            words, code = code_state.separate(message)
+            words, code = pastes.separate(message)
             console.print(Text.assemble(("student> ", "bold"), words, (f"\n{code}" if code else "", "cyan")))
             turn = await solo.turn(message)
             source = f"  ({'scripted' if turn['worded_by'] == 'script' else 'model'})"

@@ -1,30 +1,26 @@
-"""The CODE STATE: the pair's current code. It is parsed here, never run."""
+"""The CODE STATE: the pair's current code."""
 
 import ast
 import re
 import textwrap
-import warnings
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
 
-_FENCED = re.compile(r"```(?:[\w+#-]*[ \t]*\n)?(.*?)(?:```|\Z)", re.DOTALL)
-_PASTE_START = re.compile(r"^(?:(?:async )?def \w+\(|class \w+[(:]|import [\w.]+$|from [\w.]+ import )", re.MULTILINE)
-_OUTPUT = re.compile(r"\s*(?:Traceback \(most|\w*Error: |\$ |>>> )")
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+from bot.partner.pastes import separate
+from bot.partner.syntax import parse
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_HEAD = re.compile(r"(?:(?:async )?def|class) (?P<defined>\w+)|(?P<assigned>\w+) *=|import |from ")
 
 
-def separate(message: str) -> tuple[str, str]:
-    """A message's words and its code, fenced or pasted bare."""
-    message = message.replace("\r\n", "\n")
-    if blocks := _FENCED.findall(message):
-        code = [textwrap.dedent(block).strip("\n") for block in blocks if not _OUTPUT.match(block)]
-        errors = [block.strip().splitlines()[-1] for block in blocks if _OUTPUT.match(block)]
-        return " ".join([*_FENCED.sub(" ", message).split(), *errors]), "\n\n".join(code).rstrip()
-    if start := _PASTE_START.search(message):
-        lines, after = message[start.start() :].rstrip().split("\n"), list[str]()
-        while len(lines) > 1 and lines[-1][:1].strip() and _error(lines[-1]):  # words that follow the paste
-            after.insert(0, lines.pop())
-        return " ".join([message[: start.start()].strip(), *after]).strip(), "\n".join(lines).rstrip()
-    return message.strip(), ""
+@dataclass(frozen=True)
+class _Piece:
+    key: str
+    """Pieces with the same key replace each other."""
+    text: str
+    defines: bool
 
 
 def after(starter: str, messages: Iterable[str]) -> str:
@@ -37,63 +33,67 @@ def after(starter: str, messages: Iterable[str]) -> str:
 
 
 def merge(state: str, posted: str) -> str:
-    """A posted function or class replaces its namesake and keeps the rest."""
-    old, new = _chunks(state), _chunks(posted)
-    if not any(name for name, _ in new):
-        # A fragment under discussion does not wipe out a program's functions.
-        return state if any(name for name, _ in old) else posted
-    if {name for name, _ in old if name} <= {name for name, _ in new} and any(not name for name, _ in new):
+    """A posted definition or constant replaces its namesake, and posted closing lines replace the old ones."""
+    if (with_method := _with_method(state, posted)) is not None:
+        return with_method
+    (old, old_script), (new, new_script) = _cut(state), _cut(posted)
+    if not old:
         return posted
-    replacements = {name: text for name, text in new if name}
-    known = {name or text for name, text in old}
-    imports = [text for name, text in new if not name and text not in known and _PASTE_START.match(text)]
-    added = [text for name, text in new if (name or text) not in known and text not in imports]
-    return "\n\n".join([*imports, *(replacements.get(name, text) for name, text in old), *added])
+    if not new:  # a fragment under discussion does not wipe out a program's functions
+        return state
+    known, replacements = {piece.key for piece in old}, {piece.key: piece for piece in new}
+    added = [piece for piece in new if piece.key not in known]
+    pieces = [replacements.get(piece.key, piece) for piece in old] + [piece for piece in added if piece.defines]
+    first_definition = next(index for index, piece in enumerate(pieces) if piece.defines)
+    pieces[first_definition:first_definition] = [piece for piece in added if not piece.defines]
+    text = pieces[0].text + "".join(
+        ("\n\n" if before.defines or piece.defines else "\n") + piece.text for before, piece in pairwise(pieces)
+    )
+    return "\n\n".join(filter(None, [text, new_script or old_script]))
 
 
-def syntax_problem(code: str) -> str | None:
-    """What Python's parser says, for code that is meant to be Python."""
-    error = _error(code) if re.search(r"^(?:async )?def \w+\(", code, re.MULTILINE) else None
-    if error is None or not error.lineno or error.lineno > len(lines := code.split("\n")):
+def _with_method(state: str, posted: str) -> str | None:
+    """Puts a lone method into the class that has its namesake, or else into the last class."""
+    if not (method := re.match(r"(?:async )?def (\w+)\(self\b", posted)):
         return None
-    return f"line {error.lineno}, “{lines[error.lineno - 1].strip()[:60]}”: {error.msg}"
-
-
-def _error(code: str) -> SyntaxError | None:
     try:
-        _parse(code)
-    except SyntaxError as error:
-        return error
-    return None
-
-
-def _parse(code: str) -> ast.Module:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # a warning would print the student's line
-            return ast.parse(code)
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise SyntaxError("cannot be parsed") from error
-
-
-def _chunks(code: str) -> list[tuple[str, str]]:
-    """Top-level pieces, each with the name it defines or "". Broken code is cut by its indentation."""
-    lines = code.split("\n")
-    try:
-        starts = [
-            (min(part.lineno for part in [node, *node.decorator_list]) - 1, node.name)
-            if isinstance(node, _DEFINITIONS)
-            else (node.lineno - 1, "")
-            for node in _parse(code).body
-        ]
+        classes = [node for node in parse(state).body if isinstance(node, ast.ClassDef)]
     except SyntaxError:
-        heads = (re.match(r"(?:(?:async )?def|class) (\w+)|import |from ", line) for line in lines)
-        starts = [(number, head[1] or "") for number, head in enumerate(heads) if head]
-    pieces: list[tuple[int, str]] = [(0, "")]
-    for start, name in starts:
-        while start and lines[start - 1].startswith("#"):  # a comment belongs to what follows it
+        return None
+    if not classes:
+        return None
+    namesakes = [
+        each for node in classes for each in node.body if isinstance(each, _FUNCTIONS) and each.name == method[1]
+    ]
+    old = namesakes[0] if namesakes else classes[-1].body[-1]
+    lines, indented = state.split("\n"), textwrap.indent(posted, " " * old.col_offset)
+    kept = lines[: old.lineno - 1] if namesakes else [*lines[: old.end_lineno], ""]
+    return "\n".join([*kept, indented, *lines[old.end_lineno :]])
+
+
+def _cut(code: str) -> tuple[list[_Piece], str]:
+    """The pieces up to the last definition, and the script that follows it."""
+    lines = code.split("\n")
+    heads = _heads(code, lines)
+    starts = []
+    for start in heads:
+        while start and lines[start - 1].startswith(("#", "@")):  # these belong to what follows them
             start -= 1
-        if name or pieces[-1][1]:
-            pieces.append((start, name))
-    ends = [start for start, _ in pieces[1:]] + [len(lines)]
-    texts = ((name, "\n".join(lines[start:end]).strip("\n")) for (start, name), end in zip(pieces, ends, strict=True))
-    return [(name, text) for name, text in texts if text.strip()]
+        starts.append(start)
+    pieces, seen = [], Counter[str]()
+    for head, start, end in zip(heads, [0, *starts[1:]], [*starts[1:], len(lines)], strict=False):
+        match = _HEAD.match(lines[head])
+        name = (match and (match["defined"] or match["assigned"])) or lines[head]
+        seen[name] += 1
+        text = "\n".join(lines[start:end]).strip("\n")
+        pieces.append(_Piece(f"{name} {seen[name]}", text, defines=bool(match and match["defined"])))
+    count = max((index + 1 for index, piece in enumerate(pieces) if piece.defines), default=0)
+    return pieces[:count], "\n".join(piece.text for piece in pieces[count:])
+
+
+def _heads(code: str, lines: list[str]) -> list[int]:
+    """The lines on which top-level statements begin. Broken code is cut by its indentation."""
+    try:
+        return sorted({node.lineno - 1 for node in parse(code).body})
+    except SyntaxError:
+        return [number for number, line in enumerate(lines) if _HEAD.match(line)]

@@ -10,7 +10,7 @@ MAX_LENGTH = 280
 
 _REASONING = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|\A.*</think>", re.DOTALL | re.IGNORECASE)
 _SPEAKER = re.compile(r"^(?:me|deskmate|assistant)\s*:\s*", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?]+[\"”')]?(?=\s+[^a-z]|\s*$)")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<![.!?])[.!?]+[\"”')]?(?=\s+[^a-z]|\s*$)")
 _CODE = re.compile(
     r"```|\bdef \w+\(|\blambda \w+:|\bfor \w+(?:, \w+)? in [\w.()]+\s*[:\]}]|[\w\])] ?[-+*/]= ?\w|[\w\]] = [\w\[{(]"
     r"|\breturn [\w.]+[(\[]|\)\.\w+\(|`(?:return|for|if|while) [^`]+`"

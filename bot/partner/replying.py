@@ -7,7 +7,7 @@ from datetime import timedelta
 from adapters.cards import Button, card
 from adapters.events import Place
 from bot import outbox
-from bot.partner import code_state, script
+from bot.partner import code_state, pastes, script, syntax
 from bot.partner.models.client import Model
 from bot.partner.moves import PARTNER, Line, Situation
 from bot.partner.turn import take_turn
@@ -85,16 +85,16 @@ def _observe(pairing: Pairing, turns: Sequence[Turn]) -> Situation:
     def line(turn: Turn) -> Line:
         if turn.move:
             return Line(PARTNER, turn.text.removeprefix(script.INTRODUCTION).strip())
-        words, posted = code_state.separate(turn.text)
+        words, posted = pastes.separate(turn.text)
         speaker = "student" if len(numbers) == 1 else f"student {numbers[turn.student_id]}"
         return Line(speaker, f"{words} (posts code)".strip() if posted else words)
 
     return Situation(
         task=pairing.task or "",
         history=[line(turn) for turn in turns],
-        words=" ".join(code_state.separate(turn.text)[0] for turn in turns if turn.awaits_reply),
+        words=" ".join(pastes.separate(turn.text)[0] for turn in turns if turn.awaits_reply),
         code=code,
         code_changed=code != code_of(pairing, turns[:first_waiting]),
-        syntax_problem=code_state.syntax_problem(code),
+        syntax_problem=syntax.problem_in(code),
         earlier_replies=[turn.text for turn in turns if turn.move],
     )

@@ -63,8 +63,9 @@ async def test_the_policy_is_replayed_in_order_of_time_across_channels_and_overl
             "b": [said(10, "Bo", DISMISSAL), said(5 * DAY, "Bo", DISMISSAL)],
         }
     )
-    report = await report_on(tmp_path, write_zip(tmp_path / "one.zip", files), write_folder(tmp_path / "two", files))
-    assert (report["nudges"], report["skipped"]) == (3, {"duplicate": 8})
+    folder = write_folder(tmp_path / "two", files)
+    report = await report_on(tmp_path, write_zip(tmp_path / "one.zip", files), folder / "b", folder)
+    assert (report["nudges"], report["skipped"]) == (3, {"duplicate": 10})
 
 
 async def test_an_export_of_bots_alone_is_refused(tmp_path):

@@ -101,7 +101,7 @@ async def test_pair_answers_each_line_before_reading_the_next(model_server):
 
 
 async def test_pair_in_the_terminal_takes_code_over_several_lines(model_server):
-    typed = b"```\ndef f(x)\n    return x\n```\ndef f(x):\n    return x + 1\n\n/code\n/quit\n"
+    typed = b"```\ndef f(x)\n    return x\n```\ndef f(x):\n\n    return x + 1\n\n\n/code\n/quit\n"
     finished = await deskmate("pair", stdin=typed, LLM_URL=f"{model_server.url}/v1")
     assert finished.status == 0
     assert finished.out.count("deskmate> ") == 2

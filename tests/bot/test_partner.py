@@ -1,8 +1,12 @@
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from adapters.events import Person
 from bot.errors import Refusal
-from bot.partner import code_state, exercise, prompt
+from bot.partner import code_state, exercise, prompt, syntax
 from bot.partner.exercise import Exercise
 from bot.partner.moves import Line, Move, Situation, choose
 from bot.partner.turn import take_turn, without_names
@@ -10,6 +14,7 @@ from tests.support.exports import write_folder, write_zip
 from tests.support.lines import DISMISSAL
 
 F1, F2, G = "def f():\n    return 1", "def f():\n    return 2", "def g():\n    pass"
+BOX = "class Box:\n    def get(self):\n        return {}\n\n    def clear(self):\n        pass"
 
 
 def situation(words, **changes):
@@ -25,7 +30,23 @@ def situation(words, **changes):
         (f"{F1}\n\n{G}", "```\ndef f()\n    return 3\n```", f"def f()\n    return 3\n\n{G}"),
         (f"def f()\n    return 3\n\n{G}", F2, f"{F2}\n\n{G}"),
         (f"@cache\n{F1}\n\n{G}", f"```\n# no cache\n{F2}\n```", f"# no cache\n{F2}\n\n{G}"),
-        (f"{F1}\nprint(f())", f"```\n{F2}\nprint(f() + 1)\n```", f"{F2}\nprint(f() + 1)"),
+        (f"{F1}\nprint(f())", f"```\n{F2}\nprint(f() + 1)\n```", f"{F2}\n\nprint(f() + 1)"),
+        (
+            f"import re\nN = 1\n{F1}",
+            f"```\nN = 2\nimport os\n{F2}\nf()```",
+            f"import re\nN = 2\nimport os\n\n{F2}\n\nf()",
+        ),
+        ("", f"{F1}\n\nTraceback (most recent call last):\n  File 1\nKeyError: 1", F1),
+        ("", f"```\n{F1}\n```\n```FAILED test_a.py - assert 1 == 2```", F1),
+        ("x = 1\nprint(x)", "it prints ```1```", "x = 1\nprint(x)"),
+        (
+            "",
+            f"@Deskmate\nN = 1\n@cache\n{F1}\nD = {{\n    1: 2,\n}}\nnot working",
+            f"N = 1\n@cache\n{F1}\nD = {{\n    1: 2,\n}}",
+        ),
+        ("", "look\n    def f():\n        return 1", F1),
+        (BOX.format(1), "```\n    def get(self):\n        return 2\n```", BOX.format(2)),
+        (BOX.format(1), "def put(self):\n    pass", BOX.format(1) + "\n\n    def put(self):\n        pass"),
         (F1, "what does ```x[::-1]``` do", F1),
         (F1, "```\nTraceback (most recent call last):\nKeyError: 1\n```", F1),
         ("", "```js\nlet a = 1;\n```", "let a = 1;"),
@@ -36,10 +57,21 @@ def test_posted_code_updates_the_code_state(starter, message, state):
     assert code_state.after(starter, [message]) == state
 
 
+@given(
+    *[st.lists(st.sampled_from([F1, F2, G, "N = 1", "# note", "f()", "def h(", "", "  x", "@cache"])).map("\n".join)]
+    * 2
+)
+def test_no_post_loses_a_function(state, posted):
+    def functions(code):
+        return set(re.findall(r"^def (\w+)", code, re.MULTILINE))
+
+    assert functions(code_state.merge(state, posted)) == functions(state) | functions(posted)
+
+
 def test_a_syntax_problem_quotes_the_line_and_spares_other_languages():
-    assert code_state.syntax_problem("def f(x)\n    return x") == "line 1, “def f(x)”: expected ':'"
-    assert code_state.syntax_problem("function f(x) { return x; }") is None
-    assert code_state.syntax_problem("def f():\n    return " + "-" * 100_000 + "1") is None
+    assert syntax.problem_in("def f(x)\n    return x") == "line 1, “def f(x)”: expected ':'"
+    assert syntax.problem_in("function f(x) { return x; }") is None
+    assert syntax.problem_in("def f():\n    return " + "-" * 100_000 + "1") is None
 
 
 @pytest.mark.parametrize(
@@ -58,7 +90,18 @@ def test_a_syntax_problem_quotes_the_line_and_spares_other_languages():
         ("wait are you a real person", Move.SAY_AI),
         ("what year are you in", Move.SAY_AI),
         ("I can’t cope any more", Move.REFER_TO_STAFF),
+        ("i dont want to live anymore", Move.REFER_TO_STAFF),
         ("we should kill the process", Move.REACT),
+        ("I can't go on to the next step until this works", Move.REACT),
+        ("should I paste my code?", Move.REACT),
+        ("I'll just write it myself", Move.REACT),
+        ("don't give me the answer, just a hint", Move.HINT),
+        ("how do I pass a list to a function?", Move.HINT),
+        ("are you sure the student list is sorted?", Move.REACT),
+        ("are you in my lab section?", Move.SAY_AI),
+        ("the two pointers meet in the middle", Move.REACT),
+        ("thanks for the help!", Move.ACKNOWLEDGE),
+        ("not all pass", Move.REACT),
     ],
 )
 def test_the_move_follows_the_students_message(words, move):

@@ -5,6 +5,16 @@ from hypothesis import strategies as st
 from classifier.questions import asks_something
 from classifier.sentences import MAX_WORDS, split
 
+TALK_ABOUT_CODE = (
+    "why does it print {}",
+    "you forgot to call print(foo());",
+    "utils.py:10 can someone look at this?",
+    "x = 5 is wrong, why did you write that?",
+    "class today: we should split the work",
+    'the docstring needs """ at the top',
+    'my 13" laptop is dead so I took the 15" one',
+)
+
 
 @pytest.mark.parametrize(
     ("message", "prose"),
@@ -29,6 +39,11 @@ from classifier.sentences import MAX_WORDS, split
             "if you want:\nfor now it works\nimport the data first",
             ["if you want:", "for now it works", "import the data first"],
         ),
+        *((talk, [talk]) for talk in TALK_ABOUT_CODE),
+        ("for i in range(0, 10):\n  print(i)\n  return total\nwhy", ["why"]),
+        ('while True:\nwith open("a") as f:\nx = (1, 2)\ngit checkout main\ngithub.com/foo/bar', []),
+        ('the spec says "Write a function.\nDo not use loops." so no', ["the spec says this so no"]),
+        (">>> 1+1\n2\nsee? it works", ["see?", "it works"]),
         ("👍 :+1: `x` https://a.example 42", []),
     ],
 )

@@ -3,9 +3,10 @@ import json
 import pytest
 
 from classifier.labels import ClassifierError
-from classifier.model import Classifier
+from classifier.model import DESCRIPTION, SHIPPED, Classifier
 from classifier.training.examples import load_parts
-from tests.support.command import ROOT, deskmate
+from classifier.training.figures import measure
+from tests.support.command import ROOT, deskmate, shared
 
 WRITTEN = ROOT / "classifier" / "data" / "written.jsonl"
 
@@ -47,3 +48,10 @@ async def test_train_writes_a_model_that_has_learnt_and_loads(tmp_path):
     assert Classifier(tmp_path / "model").version == description["version"]
     # Calling every line exclusive would give 0.61.
     assert description["test"]["written"]["exclusive_f1"] > 0.7
+
+
+def test_the_shipped_model_has_the_figures_that_its_description_gives(classifier):
+    test = load_parts([shared("corpora/labelled.jsonl"), WRITTEN]).test
+    stated = json.loads((SHIPPED / DESCRIPTION).read_text())["test"]
+    for group, figures in measure(test, classifier.score([example.prose for example in test])).items():
+        assert figures == pytest.approx(stated[group], abs=0.01)
