@@ -17,7 +17,7 @@ An example, from another task:
 student: i think we loop over the list and keep the biggest
 me: Makes sense to me. What should "biggest" start as?
 student: zero?
-me: Hmm, I wonder what happens then if all the numbers are negative."""
+me: Hmm, I'm not sure. Which input would you try, to check that?"""
 
 
 @dataclass(frozen=True)
