@@ -25,10 +25,10 @@ _ALWAYS = datetime(1970, 1, 1, tzinfo=UTC)
 _POSTS_AT_ONCE = 2000
 
 
-async def analyze(paths: Sequence[Path], progress: Callable[[int, int], None]) -> CourseFigures:
+async def analyze(paths: Sequence[Path], classifier: Classifier, progress: Callable[[int, int], None]) -> CourseFigures:
     """`progress` is told how many messages have been scored, and how many have been read."""
     async with throwaway_store() as store:
-        services = Services(store, system_clock, Classifier(), replays=True)
+        services = Services(store, system_clock, classifier, replays=True)
         async with store.write() as session:
             course = await courses.ensure(session, "export", "", ", ".join(path.resolve().stem for path in paths))
             loader = _Loader(session, Intake(services), course, progress)

@@ -29,10 +29,16 @@ class OfflineCourse:
     """Each step goes in as an event and returns once the jobs that it caused are done."""
 
     def __init__(
-        self, name: str, store: Store, clock: Clock, model: Model, show: Callable[[Place, Card], None]
+        self,
+        name: str,
+        store: Store,
+        clock: Clock,
+        classifier: Classifier,
+        model: Model,
+        show: Callable[[Place, Card], None],
     ) -> None:
         self.name = name
-        self.bot = Deskmate(Services(store, clock, Classifier(), uses_outside_model=not model.embedded), model)
+        self.bot = Deskmate(Services(store, clock, classifier, uses_outside_model=not model.embedded), model)
         self.bot.attach(Terminal(show))
         self._message_ids = count(1)
 

@@ -21,11 +21,12 @@ _log = logging.getLogger(__name__)
 
 async def serve(settings: Settings) -> None:
     _require_tokens(settings)
+    classifier = Classifier(settings.classifier)
     async with AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings.home, settings.database_url))
         model = choice.model_for(settings)
         stack.push_async_callback(model.close)
-        bot = Deskmate(Services(store, system_clock, Classifier(), uses_outside_model=not model.embedded), model)
+        bot = Deskmate(Services(store, system_clock, classifier, uses_outside_model=not model.embedded), model)
         connections = connections_for(settings, bot)
         for connection in connections:
             stack.push_async_callback(connection.close)

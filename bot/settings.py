@@ -25,6 +25,7 @@ def _one_word(secret: SecretStr) -> SecretStr:
 
 
 Token = Annotated[SecretStr, AfterValidator(_one_word)]
+Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 class Settings(BaseSettings):
@@ -37,10 +38,9 @@ class Settings(BaseSettings):
         frozen=True,
     )
 
-    home: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
-        default_factory=lambda: user_data_path("deskmate", appauthor=False)
-    )
+    home: Folder = Field(default_factory=lambda: user_data_path("deskmate", appauthor=False))
     database_url: str | None = None
+    classifier: Folder | None = None
     discord_token: Token | None = None
     slack_bot_token: Token | None = None
     slack_app_token: Token | None = None

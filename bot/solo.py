@@ -12,6 +12,7 @@ from bot.partner import pairing
 from bot.partner.exercise import Exercise
 from bot.partner.models.client import Model
 from bot.partner.replying import code_of
+from classifier.model import Classifier
 from storage import courses, pairings, students
 from storage.tables import Choice
 
@@ -40,9 +41,9 @@ class Solo:
 
 
 @asynccontextmanager
-async def solo_pairing(model: Model, exercise: Exercise | None) -> AsyncIterator[Solo]:
+async def solo_pairing(classifier: Classifier, model: Model, exercise: Exercise | None) -> AsyncIterator[Solo]:
     async with throwaway_store() as store:
-        offline = OfflineCourse("terminal", store, system_clock, model, show=lambda place, card: None)
+        offline = OfflineCourse("terminal", store, system_clock, classifier, model, show=lambda place, card: None)
         async with store.write() as session:
             course = await courses.ensure(session, Terminal.name, offline.name, offline.name)
             now = system_clock()

@@ -26,8 +26,10 @@ class Kind(StrEnum):
     OTHERING = "othering"
 
 
+# Text that is not English prose: another language, code, a program's output.
+UNJUDGED = "unjudged"
 # The network's outputs, in order. Exclusive is the sum of its kinds.
-CLASSES: tuple[Label | Kind, ...] = (Label.NEUTRAL, Label.INCLUSIVE, *Kind)
+CLASSES: tuple[str, ...] = (Label.NEUTRAL, Label.INCLUSIVE, *Kind, UNJUDGED)
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,11 @@ def prose_of(sentence: str) -> str:
     return " ".join(_EMPHASIS.sub("", replaced).split())
 
 
+def wording(sentence: str) -> str:
+    """The same for sentences that differ only in case, spacing, punctuation or whom they mention."""
+    return re.sub(r"@\S+|[\W_]", "", sentence.casefold())
+
+
 def _is_prose(line: str) -> bool:
     return not _QUOTED_LINE.match(line) and bool(_TALK.search(line) or not _NOT_PROSE.search(line))
 

@@ -13,16 +13,19 @@ from bot.analysis import analyze
 from bot.errors import Refusal
 from bot.reports.page import write_report
 from bot.words import counted
+from classifier.model import Classifier
 
 
-def analyze_exports(paths: Sequence[Path], out: Path) -> None:
+def analyze_exports(paths: Sequence[Path], out: Path, model: Path | None) -> None:
     if out.is_file():
         raise Refusal(f"{out} is a file. Give --out a folder.")
     errors = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("Scoring messages", total=None)
-        figures = asyncio.run(analyze(paths, lambda done, total: bar.update(task, completed=done, total=total)))
+        figures = asyncio.run(
+            analyze(paths, Classifier(model), lambda done, total: bar.update(task, completed=done, total=total))
+        )
     write_report(figures, out)
 
     typer.echo(f"{counted(figures.messages, 'message')} in {counted(len(figures.teams), 'team')}, {figures.period}.")

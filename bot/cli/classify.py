@@ -6,9 +6,9 @@ from pathlib import Path
 
 import typer
 
+from adapters.files.text import decode
 from adapters.terminal import printable
 from bot.errors import Refusal
-from bot.text import decode
 from classifier.labels import Score, highest_ranking
 from classifier.model import Classifier
 
@@ -16,9 +16,9 @@ MAX_INPUT_BYTES = 64 * 2**20
 _LINES_AT_ONCE = 512
 
 
-def classify_lines(file: Path | None, *, as_json: bool) -> None:
+def classify_lines(file: Path | None, model: Path | None, *, as_json: bool) -> None:
     lines = [line.strip() for line in _read(file).split("\n") if line.strip()]
-    classifier = Classifier()
+    classifier = Classifier(model)
     for start in range(0, len(lines), _LINES_AT_ONCE):
         batch = lines[start : start + _LINES_AT_ONCE]
         for line, scored in zip(batch, classifier.score_messages(batch), strict=True):

@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import json
 import os
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ import typer
 
 from adapters.platform import AdapterError
 from bot import logs
+from bot.cli import research
 from bot.errors import Refusal
 from bot.partner.models.client import ModelUnavailable
 from bot.settings import load_settings
@@ -53,13 +53,14 @@ def run(context: typer.Context) -> None:
 
 @app.command()
 def classify(
+    context: typer.Context,
     file: Annotated[Path | None, typer.Argument(help="A text file. Without one, standard input.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Label each line as inclusive, exclusive or neutral."""
     from bot.cli.classify import classify_lines
 
-    classify_lines(file, as_json=as_json)
+    classify_lines(file, context.obj.classifier, as_json=as_json)
 
 
 @app.command()
@@ -76,34 +77,17 @@ def pair(
 
 @app.command()
 def analyze(
+    context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(help="Slack exports: zips or folders.")],
     out: Annotated[Path, typer.Option(help="Where to write report.html and report.json.")],
 ) -> None:
     """Write a report on exported chat. Messages nobody."""
     from bot.cli.analyze import analyze_exports
 
-    analyze_exports(paths, out)
+    analyze_exports(paths, out, context.obj.classifier)
 
 
-@app.command()
-def train(
-    files: Annotated[list[Path], typer.Argument(help="JSON Lines with text, label and kind.")],
-    out: Annotated[Path, typer.Option(help="The folder to write the model to.")],
-    base: Annotated[str, typer.Option(help="The encoder to start from.")] = "sentence-transformers/all-MiniLM-L6-v2",
-    epochs: Annotated[int, typer.Option(min=1)] = 3,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
-) -> None:
-    """Fine-tune a classifier, export it as int8 ONNX, and print its figures."""
-    try:
-        from classifier.training.recipe import train as train_model
-    except ModuleNotFoundError as error:
-        raise Refusal(
-            f"Training needs {error.name}. In Deskmate's source folder, run: pip install -e '.[train]'"
-        ) from error
-    description = train_model(
-        files, out, base=base, epochs=epochs, seed=seed, report=lambda line: typer.echo(line, err=True)
-    )
-    typer.echo(json.dumps(description, indent=2))
+app.add_typer(research.app)
 
 
 def main() -> None:

@@ -20,6 +20,7 @@ from bot.partner.models import choice
 from bot.partner.pastes import CODE_START
 from bot.settings import Settings
 from bot.solo import solo_pairing
+from classifier.model import Classifier
 
 MAX_MESSAGE_LENGTH = 40_000  # the most that Slack delivers
 Ask = Callable[[str], dict[str, Any]]
@@ -29,13 +30,14 @@ def pair_up(settings: Settings, exercise_name: str | None, *, as_json: bool) -> 
     exercise = exercises.load(exercise_name) if exercise_name else None
     if not as_json:
         typer.echo(choice.describe(settings), err=True)
+    classifier = Classifier(settings.classifier)
     model, stack = choice.model_for(settings), AsyncExitStack()
     stack.push_async_callback(model.close)
     # The loop runs only during a turn, so that waiting for the keyboard blocks nothing and Ctrl-C works.
     with asyncio.Runner() as loop:
         try:
             loop.run(model.ready())
-            solo = loop.run(stack.enter_async_context(solo_pairing(model, exercise)))
+            solo = loop.run(stack.enter_async_context(solo_pairing(classifier, model, exercise)))
 
             def ask(text: str) -> dict[str, Any]:
                 if len(text) > MAX_MESSAGE_LENGTH:

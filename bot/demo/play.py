@@ -21,6 +21,7 @@ from bot.partner.models import choice
 from bot.partner.models.client import Model, ModelUnavailable
 from bot.settings import Settings
 from bot.solo import solo_pairing
+from classifier.model import Classifier
 from storage.tables import Choice
 
 _ADMIN = Person("admin", "The instructor")
@@ -31,19 +32,19 @@ _EXERCISE = "word-count"
 async def play(settings: Settings, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     console = Console(highlight=False, markup=False)
-    model = choice.model_for(settings)
+    classifier, model = Classifier(settings.classifier), choice.model_for(settings)
     try:
-        await _play_week(console, model, out)
+        await _play_week(console, classifier, model, out)
         console.rule("Pairing", align="left")
         console.print(choice.describe(settings))
-        await _play_pairing(console, model)
+        await _play_pairing(console, classifier, model)
     finally:
         await model.close()
     console.print("\nTo chat with the partner yourself:")
     console.print(f"  {shlex.quote(sys.argv[0])} pair {_EXERCISE}", style="bold", soft_wrap=True)
 
 
-async def _play_week(console: Console, model: Model, out: Path) -> None:
+async def _play_week(console: Console, classifier: Classifier, model: Model, out: Path) -> None:
     today = system_clock().replace(hour=0, minute=0, second=0, microsecond=0)
     monday = today - timedelta(days=today.weekday() + 7)
     teams, lines = sample.week_from(monday)
@@ -61,7 +62,7 @@ async def _play_week(console: Console, model: Model, out: Path) -> None:
             console.print(Panel(draw(card), title=title, title_align="left", width=min(console.width, 100)))
 
     async with throwaway_store() as store:
-        course = OfflineCourse("Sample course (invented students)", store, clock, model, show)
+        course = OfflineCourse("Sample course (invented students)", store, clock, classifier, model, show)
         await _set_up(course, teams)
         console.rule("A week in a sample course", align="left")
         console.print(
@@ -95,7 +96,7 @@ async def _set_up(course: OfflineCourse, teams: dict[str, list[str]]) -> None:
             await course.ask(Person(name, name), course.channel(team), "take-part", argument=Choice.WITH_TIPS)
 
 
-async def _play_pairing(console: Console, model: Model) -> None:
+async def _play_pairing(console: Console, classifier: Classifier, model: Model) -> None:
     try:
         await model.ready()
     except ModelUnavailable as error:
@@ -103,7 +104,7 @@ async def _play_pairing(console: Console, model: Model) -> None:
         return
     task = exercise.load(_EXERCISE)
     console.print(f"\n{task.task}\n", style="italic")
-    async with solo_pairing(model, task) as solo:
+    async with solo_pairing(classifier, model, task) as solo:
         for message in sample.PAIRING:
             words, code = pastes.separate(message)
             console.print(Text.assemble(("student> ", "bold"), words, (f"\n{code}" if code else "", "cyan")))

@@ -1,6 +1,5 @@
 """Puts a scored message to the policy, and queues the nudge that it decides on."""
 
-import re
 from datetime import timedelta
 
 from bot import outbox
@@ -8,6 +7,7 @@ from bot.nudges import policy
 from bot.nudges.wording import nudge_card
 from bot.services import Services
 from classifier.labels import Kind, Label
+from classifier.sentences import wording
 from storage import courses, messages, nudges, students
 from storage.store import Session
 from storage.tables import Choice, Message, Utterance
@@ -27,7 +27,8 @@ async def consider(services: Services, session: Session, message: Message) -> No
         nudged_at=await nudges.times(session, student.student_id),
     )
     talk = await messages.talk(session, message.team_id, message.sent_at - policy.RUN_WINDOW, message.sent_at)
-    causes = policy.decide(message.id, [_said(*row) for row in talk], standing, now).causes
+    precise_kinds = services.classifier.calibration.precise_kinds
+    causes = policy.decide(message.id, [_said(*row) for row in talk], standing, now, precise_kinds).causes
     if not causes or (kind := causes[-1].kind) is None:
         return
     wordings = [(said.message_id, wording_of(services, said.text)) for said in causes]
@@ -47,8 +48,7 @@ async def consider(services: Services, session: Session, message: Message) -> No
 
 
 def wording_of(services: Services, sentence: str) -> str:
-    """The same for sentences that differ only in case, spacing, punctuation or whom they mention."""
-    return services.store.fingerprint(re.sub(r"@\S+|[\W_]", "", sentence.casefold()))
+    return services.store.fingerprint(wording(sentence))
 
 
 def _said(message: Message, utterance: Utterance) -> policy.Said:

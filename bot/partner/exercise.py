@@ -7,8 +7,8 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import cast
 
+from adapters.files.text import decode
 from bot.errors import Refusal
-from bot.text import decode
 
 MAX_FILE_BYTES = 64 * 1024
 _SHIPPED = Path(__file__).parent / "exercises"

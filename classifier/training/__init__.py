@@ -1,1 +1,1 @@
-"""Fine-tuning and export. Needs the `train` extra."""
+"""Data, training, export and evaluation. Training needs the `train` extra."""

@@ -1,46 +1,45 @@
-"""Reads labelled sentences and splits them into training, tuning and test parts."""
+"""Labelled sentences, and their split into training, tuning and test parts."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import BaseModel
 
-from classifier.labels import ClassifierError, Kind, Label
-from classifier.sentences import prose_of
+from classifier.labels import CLASSES, UNJUDGED, ClassifierError, Kind, Label
+from classifier.sentences import prose_of, wording
 
 Part = Literal["train", "tune", "test"]
+_HELD_OUT_SHARE = 0.12
 
 
-class Example(BaseModel, frozen=True, coerce_numbers_to_str=True):
+class Example(BaseModel, frozen=True):
     text: str
     label: Label
     kind: Kind | None = None
+    unjudged: bool = False
+    part: Part | None = None
     source: str = ""
-    dialogue: str | None = None
-    sampling: str | None = None
+    """Figures are given for each source."""
+    natural: bool = False
+    """Sampled at random from real talk, so its labels have their natural rates."""
+    dialogue: str = ""
+    style: str = ""
+    student: str = ""
+    assignment: str = ""
 
-    @field_validator("label", "kind", mode="before")
-    @classmethod
-    def _in_any_case(cls, spelling: object) -> object:
-        return (spelling.strip().lower() or None) if isinstance(spelling, str) else spelling
-
-    @property
+    @cached_property
     def prose(self) -> str:
         return prose_of(self.text)
 
     @property
-    def target(self) -> Label | Kind:
-        return self.kind or self.label
-
-    @property
-    def part(self) -> Part:
-        """Fixed by a hash of the dialogue: no conversation is in two parts, and new data moves no old row."""
-        group = f"{self.source}/{self.dialogue or self.text.casefold()}"
-        percentile = int.from_bytes(hashlib.sha256(group.encode()).digest()[:4]) % 100
-        return "train" if percentile < 76 else "tune" if percentile < 88 else "test"
+    def output(self) -> int:
+        """Which of the network's outputs is right. With no kind given, it is the one that never nudges alone."""
+        if self.label is Label.EXCLUSIVE:
+            return CLASSES.index(self.kind or Kind.COMMAND)
+        return CLASSES.index(UNJUDGED if self.unjudged else self.label)
 
 
 @dataclass(frozen=True)
@@ -50,35 +49,29 @@ class Parts:
     test: Sequence[Example]
 
 
-def load_parts(files: Iterable[Path]) -> Parts:
-    examples = [example for file in files for example in _read(file)]
-    parts = Parts(*([each for each in examples if each.part == part] for part in ("train", "tune", "test")))
-    if not (parts.train and parts.tune and parts.test):
+def with_parts(examples: Sequence[Example], only: Part | None = None) -> list[Example]:
+    """Gives a part to those without. No dialogue, or failing that no student or wording, is in two parts."""
+
+    def group(example: Example) -> bytes:
+        return hashlib.sha256((example.dialogue or example.student or wording(example.text)).encode()).digest()
+
+    groups = sorted({group(each) for each in examples if each.part is None})
+    held_out = max(round(len(groups) * _HELD_OUT_SHARE), 1)
+    parts = dict.fromkeys(groups[:held_out], "test") | dict.fromkeys(groups[held_out : 2 * held_out], "tune")
+    return [
+        each if each.part else each.model_copy(update={"part": only or parts.get(group(each), "train")})
+        for each in examples
+    ]
+
+
+def split(examples: Sequence[Example]) -> Parts:
+    train, tune, test = ([each for each in examples if each.part == part] for part in ("train", "tune", "test"))
+    # Two writers can hit on the same line. In real talk, a line that comes up again is no leak.
+    held_out = {wording(each.text) for each in [*tune, *test] if not each.dialogue}
+    train = [each for each in train if each.dialogue or wording(each.text) not in held_out]
+    if not tune or len({each.label for each in train}) < 2:
         raise ClassifierError(
-            f"{len(examples)} examples are too few to split into training, tuning and test parts. "
-            "Add more, from more dialogues."
+            f"The split leaves {len(train)} examples to train on and {len(tune)} to tune on, and training needs two "
+            'labels or more. Add rows, from at least three dialogues or students, or a "part" column.'
         )
-    return parts
-
-
-def _read(file: Path) -> Iterable[Example]:
-    try:
-        lines = file.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError as error:
-        raise ClassifierError(f"{file} is not UTF-8 text. Save it as UTF-8 JSON Lines.") from error
-    for number, line in enumerate(lines, start=1):
-        if not line.strip():
-            continue
-        try:
-            example = Example.model_validate_json(line)
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise ClassifierError(
-                f"{file}, line {number}: {' '.join([*map(str, first['loc']), first['msg']])}. "
-                'Give one JSON object a line, with "text", "label" and "kind".'
-            ) from error
-        if (example.label is Label.EXCLUSIVE) != (example.kind is not None):
-            raise ClassifierError(
-                f"{file}, line {number}: exclusive lines, and no others, need a kind ({', '.join(Kind)})."
-            )
-        yield example
+    return Parts(train, tune, test)

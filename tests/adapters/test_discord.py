@@ -10,7 +10,7 @@ from adapters.discord import client
 from adapters.discord.render import message_arguments
 from storage.tables import Course, Message
 from tests.support.campus import ADMIN
-from tests.support.lines import COMMANDS, DISMISSAL
+from tests.support.lines import COMMANDS, OTHERING
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ async def test_each_server_is_a_course_with_its_own_consent(discord_campus):
 async def test_a_reply_to_the_bot_is_talk_with_the_partner(discord_campus):
     campus = discord_campus
     notice = await campus.set_up_course()
-    await campus.users["Bo"].send(campus.channels["otters"], DISMISSAL, reply_to=notice.handle)
+    await campus.users["Bo"].send(campus.channels["otters"], OTHERING, reply_to=notice.handle)
     await campus.settle()
     await campus.wait(minutes=1)
     assert await campus.inbox("Bo") == []

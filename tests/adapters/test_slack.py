@@ -14,7 +14,7 @@ from adapters.slack.connection import MANIFEST
 from storage.tables import Message, Outgoing
 from tests.support.campus import ADMIN, TA
 from tests.support.command import shared
-from tests.support.lines import DISMISSAL
+from tests.support.lines import OTHERING
 from tests.support.slack_server import APP_TOKEN, BOT_TOKEN
 
 SECTION = {"type": "section", "text": {"type": "mrkdwn", "text": "hi"}}
@@ -73,7 +73,7 @@ async def test_the_digest_stands_alone_where_uploads_are_refused(slack, caplog):
 async def test_a_rate_limited_nudge_waits_and_one_whose_answer_was_lost_is_not_repeated(slack):
     await slack.set_up_course()
     for student, faults in (("Bo", ["ratelimited"] * 3), ("Cleo", ["lose_answer"])):
-        await slack.say(student, "otters", DISMISSAL)
+        await slack.say(student, "otters", OTHERING)
         slack.server.faults["chat.postMessage"] += faults
         await slack.wait(minutes=1)
         await slack.wait(minutes=1)

@@ -2,7 +2,7 @@ import json
 
 from tests.support.command import deskmate, shared
 from tests.support.exports import export_files, said, write_folder, write_zip
-from tests.support.lines import COMMANDS, DISMISSAL, NEUTRAL
+from tests.support.lines import COMMANDS, NEUTRAL, OTHERING
 
 DAY = 24 * 60
 
@@ -25,7 +25,7 @@ async def test_a_real_export_has_every_human_message_counted(tmp_path):
 
 
 async def test_counts_cover_everything_and_flags_the_last_week(tmp_path):
-    long_ago = [said(minute, "Bo", DISMISSAL) for minute in range(5)] + [said(9, "Cleo", NEUTRAL)]
+    long_ago = [said(minute, "Bo", OTHERING) for minute in range(5)] + [said(9, "Cleo", NEUTRAL)]
     last_week = [said(30 * DAY + minute, ("Ana", "Bo")[minute % 2], NEUTRAL) for minute in range(40)]
     files = export_files({"otters": long_ago + last_week, "empty": []})
     assert await report_on(tmp_path, write_zip(tmp_path / "term.zip", files)) == {
@@ -59,8 +59,8 @@ async def test_the_policy_is_replayed_in_order_of_time_across_channels_and_overl
     asked = [said(0, "Ana", "how do I tidy this?"), *(said(1 + n, "Cleo", text) for n, text in enumerate(COMMANDS))]
     files = export_files(
         {
-            "a": [*asked, said(3 * DAY, "Bo", DISMISSAL), said(8 * DAY, "Bo", DISMISSAL)],
-            "b": [said(10, "Bo", DISMISSAL), said(5 * DAY, "Bo", DISMISSAL)],
+            "a": [*asked, said(3 * DAY, "Bo", OTHERING), said(8 * DAY, "Bo", OTHERING)],
+            "b": [said(10, "Bo", OTHERING), said(5 * DAY, "Bo", OTHERING)],
         }
     )
     folder = write_folder(tmp_path / "two", files)

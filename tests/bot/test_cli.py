@@ -8,7 +8,7 @@ from aiohttp import web
 
 from bot.settings import Settings
 from tests.support.command import DESKMATE, ROOT, deskmate, finish, start
-from tests.support.lines import COMMANDS, DISMISSAL, INCLUSIVE
+from tests.support.lines import COMMANDS, INCLUSIVE, OTHERING
 from tests.support.loopback import Loopback
 from tests.support.model_server import LINES
 
@@ -67,7 +67,7 @@ def test_every_setting_is_documented(file):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 async def test_classify_prints_one_object_for_each_line_that_is_not_blank(tmp_path, encoding):
-    lines = [f"café is done. {DISMISSAL}", INCLUSIVE, "`x = 1`"]
+    lines = [f"café is done. {OTHERING}", INCLUSIVE, "`x = 1`"]
     content = "\r\n  \r\n".join(lines).encode(encoding)
     (tmp_path / "chat.txt").write_bytes(content)
     from_file = await deskmate("classify", "chat.txt", "--json")
@@ -75,7 +75,7 @@ async def test_classify_prints_one_object_for_each_line_that_is_not_blank(tmp_pa
     results = [json.loads(line) for line in from_file.out.splitlines()]
     assert [sum(result.pop("scores").values()) for result in results] == pytest.approx([1, 1, 1], abs=1e-3)
     assert results == [
-        {"text": lines[0], "label": "exclusive", "kind": "dismissal", "confident": True},
+        {"text": lines[0], "label": "exclusive", "kind": "othering", "confident": True},
         {"text": lines[1], "label": "inclusive", "kind": None, "confident": True},
         {"text": lines[2], "label": "neutral", "kind": None, "confident": False},
     ]

@@ -11,7 +11,7 @@ from bot.partner.exercise import Exercise
 from bot.partner.moves import Line, Move, Situation, choose
 from bot.partner.turn import take_turn, without_names
 from tests.support.exports import write_folder, write_zip
-from tests.support.lines import DISMISSAL
+from tests.support.lines import OTHERING
 
 F1, F2, G = "def f():\n    return 1", "def f():\n    return 2", "def g():\n    pass"
 BOX = "class Box:\n    def get(self):\n        return {}\n\n    def clear(self):\n        pass"
@@ -118,7 +118,7 @@ def test_the_move_follows_the_students_message(words, move):
         "All the tests pass now.",
         "I'm a second-year student too!",
         "Ask @everyone about it.",
-        f"{DISMISSAL}.",
+        f"{OTHERING}.",
         "<think>the answer is sum(xs)",
         None,
         "word " * 100,

@@ -11,7 +11,7 @@ from bot.nudges.wording import alternative
 from bot.offline import OfflineCourse
 from classifier.labels import Kind, Label
 from storage.tables import Context, Delivery, Nudge, Outgoing
-from tests.support.lines import DISMISSAL
+from tests.support.lines import OTHERING
 from tests.support.rows import rows
 
 NOON = datetime(2027, 3, 1, 12, tzinfo=UTC)
@@ -43,14 +43,35 @@ def said(minute, kind=Kind.COMMAND, **changes):
     ],
 )
 def test_what_counts_as_evidence(talk, reason):
-    assert decide(talk[-1].message_id, talk, WILLING, talk[-1].at).reason is reason
+    assert decide(talk[-1].message_id, talk, WILLING, talk[-1].at, set(Kind)).reason is reason
+
+
+@pytest.mark.parametrize(
+    ("earlier", "reason"),
+    [
+        ([], Reason.NO_EVIDENCE),
+        ([said(5, Kind.TAKEOVER)], Reason.REPEATED),
+        ([said(20, Kind.TAKEOVER)], Reason.REPEATED),
+        ([said(5, Kind.DISMISSAL), said(6, None, label=Label.INCLUSIVE, student_id=2)], Reason.REPEATED),
+        ([said(4, Kind.TAKEOVER)], Reason.NO_EVIDENCE),
+        ([said(5, Kind.TAKEOVER, text="That one is, mine!")], Reason.NO_EVIDENCE),
+        ([said(5, Kind.TAKEOVER, student_id=2)], Reason.NO_EVIDENCE),
+        ([said(5, Kind.TAKEOVER, set_aside=True)], Reason.NO_EVIDENCE),
+        ([said(5, Kind.TAKEOVER, confident=False)], Reason.NO_EVIDENCE),
+        ([said(5, Kind.COMMAND)], Reason.NO_EVIDENCE),
+        ([said(20, Kind.DISMISSAL)], Reason.ONE_SENTENCE),
+    ],
+)
+def test_a_kind_that_is_not_precise_nudges_only_when_repeated(earlier, reason):
+    latest = said(20, Kind.TAKEOVER, text="that one is mine")
+    assert decide(20, [*earlier, latest], WILLING, latest.at, {Kind.DISMISSAL}).reason is reason
 
 
 @given(st.lists(st.integers(0, 60 * 24 * 30), unique=True, max_size=60))
 def test_no_pattern_of_talk_brings_more_than_one_a_day_or_two_a_week(minutes):
     sent = []
     for sentence in (said(minute, Kind.DISMISSAL) for minute in sorted(minutes)):
-        if decide(sentence.message_id, [sentence], Standing(True, nudged_at=sent), sentence.at).causes:
+        if decide(sentence.message_id, [sentence], Standing(True, nudged_at=sent), sentence.at, set(Kind)).causes:
             sent.append(sentence.at)
     assert bool(sent) == bool(minutes)
     assert all(sent[index] - sent[index - 1] >= timedelta(days=1) for index in range(1, len(sent)))
@@ -73,8 +94,8 @@ BO = Person("bo", "Bo")
 
 
 @pytest.fixture
-async def course(store, partner_model):
-    course = OfflineCourse("Intro", store, ManualClock(NOON), partner_model, lambda place, card: None)
+async def course(store, classifier, partner_model):
+    course = OfflineCourse("Intro", store, ManualClock(NOON), classifier, partner_model, lambda place, card: None)
     await course.ask(BO, course.channel("otters"), "add-team", is_admin=True)
     await course.ask(BO, course.channel("otters"), "take-part", argument="with_tips")
     return course
@@ -82,13 +103,13 @@ async def course(store, partner_model):
 
 @pytest.mark.parametrize(("backfilled", "nudges"), [(False, 1), (True, 0)])
 async def test_a_backfilled_message_causes_none_however_fresh(course, store, backfilled, nudges):
-    await course.bot.on_event(MessagePosted(course.channel("otters"), "1", BO, DISMISSAL, NOON, backfilled=backfilled))
+    await course.bot.on_event(MessagePosted(course.channel("otters"), "1", BO, OTHERING, NOON, backfilled=backfilled))
     await course.bot.runner.drain()
     assert len(await rows(store, Nudge)) == nudges
 
 
 async def test_after_a_crash_while_sending_only_the_nudge_is_dropped(course, store):
-    await course.say(BO, course.channel("otters"), DISMISSAL)
+    await course.say(BO, course.channel("otters"), OTHERING)
     async with store.write() as session:
         notice, nudge = await session.get(Outgoing, 1), await session.get(Outgoing, 2)
         notice.state, nudge.state, notice.card = Delivery.SENDING, Delivery.SENDING, nudge.card
@@ -99,7 +120,7 @@ async def test_after_a_crash_while_sending_only_the_nudge_is_dropped(course, sto
 
 @pytest.mark.parametrize("argument", ["1", "", "x", "9" * 30])
 async def test_only_its_student_can_answer_a_nudge(course, argument):
-    await course.say(BO, course.channel("otters"), DISMISSAL)
+    await course.say(BO, course.channel("otters"), OTHERING)
     cleo = Person("cleo", "Cleo")
     await course.ask(cleo, course.channel("otters"), "take-part", argument="with_tips")
     reply = await course.ask(cleo, course.inbox(cleo), "tip-wrong", argument=argument)

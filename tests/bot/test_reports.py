@@ -17,7 +17,7 @@ from bot.reports.gathering import gather
 from bot.reports.page import write_report
 from bot.reports.schedule import order_report
 from storage.tables import Course, Report
-from tests.support.lines import DISMISSAL, NEUTRAL
+from tests.support.lines import NEUTRAL, OTHERING
 from tests.support.rows import rows
 
 START = datetime(2027, 3, 1, tzinfo=UTC)
@@ -55,8 +55,8 @@ def clock():
 
 
 @pytest.fixture
-def course(store, clock, partner_model):
-    return OfflineCourse("Intro", store, clock, partner_model, lambda place, card: None)
+def course(store, clock, classifier, partner_model):
+    return OfflineCourse("Intro", store, clock, classifier, partner_model, lambda place, card: None)
 
 
 async def schedule(course, zone, day, hour):
@@ -97,7 +97,7 @@ async def test_labels_never_point_at_fewer_than_three_students(course, store, cl
             return await gather(session, await session.get(Course, 1), START, START + timedelta(days=7))
 
     await figures_after("trio", "abc", NEUTRAL)
-    figures = await figures_after("pair", "de", DISMISSAL)
+    figures = await figures_after("pair", "de", OTHERING)
     assert [team.labels for team in figures.teams] == [{"inclusive": 0, "neutral": 12, "exclusive": 0}, None]
     assert figures.labels["exclusive"] == 0
     assert figures.flagged == []

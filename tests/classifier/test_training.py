@@ -1,57 +1,165 @@
-import json
+"""Each recipe, really trained, on a few hundred lines and from a small pretrained encoder."""
 
+import csv
+import json
+import random
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
-from classifier.labels import ClassifierError
-from classifier.model import DESCRIPTION, SHIPPED, Classifier
-from classifier.training.examples import load_parts
+from bot import labelled
+from classifier.calibration import softmax
+from classifier.labels import CLASSES, ClassifierError, Kind, Label
+from classifier.model import Classifier
+from classifier.training import systems
+from classifier.training.examples import Example, split
 from classifier.training.figures import measure
-from tests.support.command import ROOT, deskmate, shared
+from classifier.training.recipes import Recipe
+from tests.support.command import deskmate
 
-WRITTEN = ROOT / "classifier" / "data" / "written.jsonl"
+torch = pytest.importorskip("torch", reason="needs the train extra")
 
-
-def write_lines(path, rows):
-    path.write_text("\n".join(map(json.dumps, rows)))
-    return path
-
-
-def test_no_dialogue_is_in_two_parts(tmp_path):
-    rows = [
-        {"text": f"line {number}", "label": " Neutral", "kind": "", "dialogue": number % 50} for number in range(500)
-    ]
-    parts = load_parts([write_lines(tmp_path / "talk.jsonl", rows)])
-    dialogues = [{example.dialogue for example in part} for part in (parts.train, parts.tune, parts.test)]
-    assert sum(map(len, dialogues)) == len(set.union(*dialogues)) == 50
+from classifier.training import student, trainer, tuning  # noqa: E402
+from classifier.training.network import Network, Schedule  # noqa: E402
 
 
-@pytest.mark.parametrize(
-    ("row", "cause"),
-    [
-        ({"text": "hi", "label": "rude"}, "line 1: label"),
-        ({"label": "neutral"}, "line 1: text"),
-        ({"text": "go", "label": "exclusive"}, "line 1: exclusive lines, and no others, need a kind"),
-        ({"text": "hi", "label": "neutral"}, "too few"),
-    ],
-)
-def test_bad_training_data_is_refused_with_the_cause(tmp_path, row, cause):
-    with pytest.raises(ClassifierError, match=cause):
-        load_parts([write_lines(tmp_path / "talk.jsonl", [row])])
-
-
-async def test_train_writes_a_model_that_has_learnt_and_loads(tmp_path):
-    pytest.importorskip("torch", reason="needs the train extra")
-    finished = await deskmate("train", WRITTEN, "--out", tmp_path / "model", "--epochs", "2")
-    if "Cannot load the base model" in finished.err:
+def downloaded(base):
+    try:
+        Network(base, 1)
+    except ClassifierError:
         pytest.skip("needs huggingface.co")
-    description = json.loads(finished.out)
-    assert Classifier(tmp_path / "model").version == description["version"]
-    # Calling every line exclusive would give 0.61.
-    assert description["test"]["written"]["exclusive_f1"] > 0.7
+    return base
 
 
-def test_the_shipped_model_has_the_figures_that_its_description_gives(classifier):
-    test = load_parts([shared("corpora/labelled.jsonl"), WRITTEN]).test
-    stated = json.loads((SHIPPED / DESCRIPTION).read_text())["test"]
-    for group, figures in measure(test, classifier.score([example.prose for example in test])).items():
-        assert figures == pytest.approx(stated[group], abs=0.01)
+@pytest.fixture(scope="module")
+def small():
+    return downloaded(student.BASE)
+
+
+@pytest.fixture(scope="module")
+def parts():
+    whole = split([each for each in labelled.load([]) if len(each.text) < 50 and not each.unjudged])
+    sample = random.Random(0).sample
+    return replace(whole, train=sample(whole.train, 1000), tune=sample(whole.tune, 300), test=sample(whole.tune, 300))
+
+
+def write_table(path, examples):
+    codes = {Label.NEUTRAL: 0, Label.INCLUSIVE: 1, Label.EXCLUSIVE: 2}
+    rows = [(each.text, codes[each.label], f"s{n % 34}", n % 3) for n, each in enumerate(examples)]
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter="\t").writerows([("Said", "Gold", "Who", "HW"), *rows])
+    columns = ["--column=text=Said", "--column=label=gold", "--column=student=who"]
+    return [path, *columns, *(f"--label={code}={label}" for label, code in codes.items())]
+
+
+async def test_an_operator_trains_measures_and_uses_a_model_of_their_own(tmp_path, small, parts):
+    table = write_table(tmp_path / "course.tsv", parts.train)
+    mine = json.loads((await deskmate("train", *table, "--out", "mine", "--epochs", "2")).out)
+
+    evaluated = await deskmate("evaluate", *table, "--json", CLASSIFIER="mine")
+    [result] = map(json.loads, evaluated.out.splitlines())
+    assert (result["version"], result["part"]) == (mine["version"], "test")
+    assert result["figures"]["exclusive_f1"]["value"] > 0.6  # calling every line exclusive gives about 0.5
+
+    line = b"I'll just do the whole thing myself"
+    own, shipped = [await deskmate("classify", "--json", stdin=line, **each) for each in ({"CLASSIFIER": "mine"}, {})]
+    # The table gave no kinds, so nothing that this model says can nudge alone.
+    assert (json.loads(own.out)["kind"], json.loads(shipped.out)["kind"]) == ("command", "takeover")
+
+
+def test_the_exported_graph_computes_what_the_network_does(tmp_path, small, parts):
+    torch.manual_seed(0)
+    network, lessons = student.untrained(small), student.from_labels(parts.train[:400])
+    network.fit(*lessons, Schedule(1, 2e-4, 16), random.Random(0), print)
+    student.save(network, lessons[0], tmp_path, random.Random(0))
+    (tmp_path / "model.json").write_text('{"version": "", "calibration": {}}')
+    sentences = [each.prose for each in parts.tune] + ["far longer than the rest " * 80, ""]
+    exact = network.logits(sentences)
+    assert np.abs(Classifier(tmp_path).logits(sentences) - exact).mean() < 0.05 * exact.std()
+
+
+def test_a_student_learns_from_its_teacher(tmp_path, small, parts):
+    few = replace(parts, train=parts.train[:150])
+    taught = trainer.train(parts, tmp_path / "teacher", trainer.Options(Recipe.TEACHER, small, epochs=1), print)
+    options = trainer.Options(epochs=1, teacher=tmp_path / "teacher", talk=[each.prose for each in parts.train])
+    description = trainer.train(few, tmp_path / "student", options, print)
+    assert (description.settings["teacher"], description.settings["sentences"]) == (taught.version, 4 * 150)
+    assert Classifier(tmp_path / "student").version == description.version
+    with pytest.raises(ClassifierError, match="holds no teacher"):
+        trainer.train(few, tmp_path / "student", replace(options, teacher=tmp_path / "student"), print)
+    assert Classifier(tmp_path / "student").version == description.version
+
+
+def test_lessons_mix_labels_with_the_teachers_view():
+    def sure_of_inclusive(sentences):
+        return np.tile(100 * np.eye(len(CLASSES))[1], (len(sentences), 1))
+
+    examples = [Example(text="you run it", label=Label.EXCLUSIVE, kind=Kind.COMMAND)]
+    sentences, targets = student.from_teacher(examples, ["you run it", "hello"], sure_of_inclusive, random.Random(0))
+    assert sentences[:2] == ["you run it", "hello"]
+    assert targets[:, 1:3] == pytest.approx(np.array([[0.5, 0.5], [1, 0], [1, 0]]))
+
+
+@pytest.mark.parametrize("recipe", [Recipe.BERT, Recipe.BERT_FEATURES])
+def test_the_papers_bert_learns_with_six_blocks_frozen(tmp_path, parts, recipe):
+    if recipe is Recipe.BERT_FEATURES:
+        pytest.importorskip("en_core_web_sm", reason="needs spaCy's English model")
+    base = downloaded("sentence-transformers/all-MiniLM-L12-v2")
+    losses = []
+    description = trainer.train(
+        replace(parts, train=parts.train[:320]), tmp_path, trainer.Options(recipe, base), losses.append
+    )
+    assert description.settings == {"base": base, "epochs": 3, "learning_rate": 5e-5, "batch_size": 32, "seed": 0}
+    assert float(losses[-1].split()[-1]) < float(losses[0].split()[-1])
+    blocks = zip(*(Network(each, 3).encoder.encoder.layer for each in (base, tmp_path)), strict=True)
+    unchanged = [torch.equal(before.output.dense.weight, after.output.dense.weight) for before, after in blocks]
+    assert unchanged == [True] * 6 + [False] * 6
+    for score in systems.load(tmp_path).score([each.prose for each in parts.test[:20]]):
+        assert score.confident == (score.probabilities[score.label] > 0.9)
+
+
+async def test_one_command_makes_the_papers_table(tmp_path):
+    table = write_table(tmp_path / "pairs.tsv", split(labelled.load([])).train[:5000])
+    finished = await deskmate("reproduce", *table, "--recipe", "svm", "--json")
+    [row] = map(json.loads, finished.out.splitlines())
+    assert row["system"] == "svm"
+    assert 0.2 < row["exclusive_f1"] < 0.8
+    assert finished.err.count("svm, without") == 3
+
+
+def test_calibration_recovers_a_known_distortion():
+    chance = np.random.default_rng(0)
+    true_logits = chance.normal(0, 2, (6000, len(CLASSES))) + np.array([3, 1, 0, 0, 0, 0, -50])
+    classes = [CLASSES[chance.choice(len(CLASSES), p=row)] for row in softmax(true_logits)]
+    examples = [
+        Example(text="a", label=Label.EXCLUSIVE, kind=each) if each in set(Kind) else Example(text="a", label=each)
+        for each in classes
+    ]
+    distorted = 3 * (true_logits + np.array([0, 0, 2, 0, 0, 0, 0]))
+    calibration = tuning.calibrate(examples, distorted)
+    assert calibration.temperature == pytest.approx(3, rel=0.05)
+    assert np.abs(calibration.probabilities(distorted) - softmax(true_logits)).mean() < 0.01
+    precision = measure(examples, calibration.scores(["a"] * 6000, distorted))["confident_exclusive_precision"]
+    assert 0.85 <= precision.value < 0.87
+
+
+def test_only_a_kind_that_is_often_right_may_nudge_alone():
+    def lines(count, kind, right):
+        example = Example(text="a", label=Label.EXCLUSIVE, kind=kind) if right else Example(text="a", label="neutral")
+        return [(example, 12 * np.eye(len(CLASSES))[CLASSES.index(kind)])] * count
+
+    pairs = [
+        *lines(300, Kind.DISMISSAL, right=True),
+        *lines(51, Kind.TAKEOVER, right=True),
+        *lines(9, Kind.TAKEOVER, right=False),
+        *lines(5, Kind.OTHERING, right=True),
+    ]
+    examples, logits = zip(*pairs, strict=True)
+    assert tuning.calibrate(examples, np.array(logits)).precise_kinds == (Kind.DISMISSAL,)
+
+    # Two false alarms would be lost among 300 written lines, but they are all that real talk shows of the kind.
+    in_real_talk = [*lines(2, Kind.DISMISSAL, right=False), *lines(50, Kind.COMMAND, right=True)]
+    pairs = [*pairs[:351], *((example.model_copy(update={"natural": True}), row) for example, row in in_real_talk)]
+    examples, logits = zip(*pairs, strict=True)
+    assert tuning.calibrate(examples, np.array(logits)).precise_kinds == (Kind.TAKEOVER,)

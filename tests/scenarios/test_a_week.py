@@ -2,7 +2,7 @@
 
 from storage.tables import Message, Utterance
 from tests.support.campus import ADMIN, TA
-from tests.support.lines import DISMISSAL, INCLUSIVE, NEUTRAL, TAKEOVER
+from tests.support.lines import INCLUSIVE, NEUTRAL, OTHERING, TAKEOVER
 
 
 async def test_a_course_from_setup_to_its_first_report(campus, classifier):
@@ -17,14 +17,14 @@ async def test_a_course_from_setup_to_its_first_report(campus, classifier):
     await campus.say("Ana Ruiz", "otters", INCLUSIVE)
     await campus.say("Cleo", "otters", NEUTRAL)
     await campus.say("Dan", "otters", "I never chose to take part")
-    await campus.say("Bo", "otters", f"I saw your branch. {DISMISSAL}")
+    await campus.say("Bo", "otters", f"I saw your branch. {OTHERING}")
     await campus.say("Bo", "otters", TAKEOVER)
     await campus.wait(minutes=1)
     assert len(await campus.rows(Message)) == 4
     assert {each.model_version for each in await campus.rows(Utterance)} == {classifier.version}
 
     [nudge] = await campus.inbox("Bo")
-    assert DISMISSAL in nudge.text
+    assert OTHERING in nudge.text
     assert "I saw your branch" not in nudge.text
     for promise in ("I may be wrong", "Nobody else sees this tip", "staff may see totals", "Another way to put it"):
         assert promise in nudge.text

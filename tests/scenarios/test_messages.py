@@ -1,6 +1,6 @@
 from storage.tables import Account, Consent, Message, Nudge, Pairing, Student, Team, Turn, Utterance
 from tests.support.campus import TA
-from tests.support.lines import DISMISSAL, INCLUSIVE, NEUTRAL
+from tests.support.lines import INCLUSIVE, NEUTRAL, OTHERING
 
 
 async def texts(campus):
@@ -12,7 +12,7 @@ async def test_only_consenting_students_in_registered_channels_are_stored(campus
     early = await campus.say("Dan", "otters", "before choosing")
     await campus.say("Bo", "general", "somewhere else")
     await campus.say(TA, "otters", "from the staff")
-    await campus.make_noise("otters", "Bo", DISMISSAL)
+    await campus.make_noise("otters", "Bo", OTHERING)
     assert await texts(campus) == []
     assert [student.name for student in await campus.rows(Student)] == ["Ana Ruiz", "Bo", "Cleo", None]
 
@@ -30,9 +30,9 @@ async def test_joining_by_command_shows_the_notice_privately(campus):
     notice = await campus.command("Dan", "general", "join")
     assert "goes to a model server" in notice.text
     await campus.press("Dan", notice, "Take part without tips")
-    await campus.say("Dan", "otters", DISMISSAL)
+    await campus.say("Dan", "otters", OTHERING)
     await campus.wait(minutes=1)
-    assert await texts(campus) == [DISMISSAL]
+    assert await texts(campus) == [OTHERING]
     assert await campus.inbox("Dan") == []
 
 
@@ -81,7 +81,7 @@ async def test_anybody_can_answer_a_question_but_the_asker(campus):
 
 async def test_leaving_deletes_all_but_the_choice(campus):
     await campus.set_up_course(taking_part=["Bo"])
-    await campus.say("Bo", "otters", DISMISSAL)
+    await campus.say("Bo", "otters", OTHERING)
     await campus.say("Bo", None, "help me sort a list")
     assert "You are out" in (await campus.command("Bo", None, "leave")).text
     await campus.say("Bo", "otters", NEUTRAL)
@@ -94,7 +94,7 @@ async def test_leaving_deletes_all_but_the_choice(campus):
 
 async def test_a_deleted_channel_takes_its_messages_and_unsent_nudges_along(campus):
     await campus.set_up_course()
-    await campus.say("Bo", "otters", DISMISSAL)
+    await campus.say("Bo", "otters", OTHERING)
     await campus.delete_channel("otters")
     await campus.wait(minutes=1)
     assert await campus.rows(Team) == await campus.rows(Message) == await campus.inbox("Bo") == []
@@ -103,16 +103,16 @@ async def test_a_deleted_channel_takes_its_messages_and_unsent_nudges_along(camp
 async def test_text_is_unreadable_on_disk_and_expires_while_counts_stay(campus, caplog):
     caplog.set_level("INFO")
     await campus.set_up_course()
-    await campus.say("Ana Ruiz", "otters", DISMISSAL)
+    await campus.say("Ana Ruiz", "otters", OTHERING)
     await campus.say("Ana Ruiz", None, "my secret algorithm")
     on_disk = b"".join(file.read_bytes() for file in campus.home.iterdir())
     assert b"otters" in on_disk
-    for private in ("understand it anyway", "secret algorithm", "Ana Ruiz"):
+    for private in ("actually know git", "secret algorithm", "Ana Ruiz"):
         assert private.encode() not in on_disk
         assert private not in caplog.text
 
     await campus.wait(days=29)
-    assert await texts(campus) == [DISMISSAL]
+    assert await texts(campus) == [OTHERING]
     await campus.wait(days=2)
     assert await texts(campus) == [None]
     assert [(each.text, each.label) for each in await campus.rows(Utterance)] == [(None, "exclusive")]

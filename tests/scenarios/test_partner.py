@@ -4,7 +4,7 @@ import pytest
 
 from storage.tables import Turn
 from tests.support.campus import TA
-from tests.support.lines import DISMISSAL
+from tests.support.lines import OTHERING
 from tests.support.model_server import LINES
 
 FIRST = "```python\ndef longest(words):\n    return words[0]\n\ndef shortest(words):\n    return min(words)\n```"
@@ -107,7 +107,7 @@ async def test_a_slow_model_delays_nobody_else(campus):
     runner = asyncio.create_task(campus.bot.runner.run_forever())
     try:
         await campus.say("Cleo", None, "we have to sort a list")
-        await campus.say("Bo", "otters", DISMISSAL)
+        await campus.say("Bo", "otters", OTHERING)
         await campus.command(TA, "staff", "report")
         await until(lambda: campus.posts("staff"))
         await campus.wait(minutes=1)

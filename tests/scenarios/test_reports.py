@@ -1,5 +1,5 @@
 from tests.support.campus import ADMIN, STUDENTS, TA
-from tests.support.lines import DISMISSAL, NEUTRAL
+from tests.support.lines import NEUTRAL, OTHERING
 
 
 async def report(campus):
@@ -14,7 +14,7 @@ async def test_asking_again_soon_does_not_reveal_the_label_of_the_latest_message
     for student in STUDENTS[:3]:
         await campus.say(student, "otters", NEUTRAL)
     assert "0 exclusive" in (await report(campus))[1]
-    await campus.say("Bo", "otters", DISMISSAL)
+    await campus.say("Bo", "otters", OTHERING)
     digest, page = await report(campus)
     assert "4 messages" in digest
     assert "exclusive" not in digest

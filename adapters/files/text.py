@@ -2,7 +2,7 @@
 
 from charset_normalizer import from_bytes
 
-from bot.errors import Refusal
+from adapters.platform import AdapterError
 
 
 def decode(content: bytes, name: str) -> str:
@@ -11,5 +11,5 @@ def decode(content: bytes, name: str) -> str:
         content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
     ).best()
     if best is None or "\0" in str(best):
-        raise Refusal(f"{name} is not a text file. Save it as UTF-8 text.")
+        raise AdapterError(f"{name} is not a text file. Save it as UTF-8 text.")
     return str(best).replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,53 @@
+"""A large model, too slow to ship, whose probabilities a small one learns from."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from classifier.calibration import Calibration
+from classifier.labels import CLASSES, Score
+from classifier.training.augment import retyped
+from classifier.training.examples import Example
+from classifier.training.network import Matrix, Network, Report, Schedule
+
+BASE = "FacebookAI/roberta-base"
+SCHEDULE = Schedule(epochs=2, learning_rate=6e-5, batch_size=48)
+_FROZEN_BLOCKS = 4
+_RETYPED_SHARE = 0.25
+
+
+def train(
+    examples: Sequence[Example], folder: Path, *, base: str, schedule: Schedule, seed: int, report: Report
+) -> None:
+    chance = random.Random(seed)
+    # It will be asked about retyped lines, so it sees some.
+    sentences = [
+        retyped(each.prose, chance) if not each.unjudged and chance.random() < _RETYPED_SHARE else each.prose
+        for each in examples
+    ]
+    network = Network(base, len(CLASSES))
+    network.freeze(_FROZEN_BLOCKS)
+    network.fit(
+        _caseless(sentences), np.eye(len(CLASSES))[[each.output for each in examples]], schedule, chance, report
+    )
+    network.save(folder)
+
+
+class Teacher:
+    def __init__(self, folder: Path, calibration: Calibration) -> None:
+        self._network = Network(folder, len(CLASSES))
+        self._network.load_head(folder)
+        self._calibration = calibration
+
+    def logits(self, sentences: Sequence[str]) -> Matrix:
+        return self._network.logits(_caseless(sentences))
+
+    def score(self, sentences: Sequence[str]) -> list[Score]:
+        return self._calibration.scores(sentences, self.logits(sentences))
+
+
+def _caseless(sentences: Sequence[str]) -> list[str]:
+    """Case never changes a label, and the student cannot see it."""
+    return [sentence.lower() for sentence in sentences]
