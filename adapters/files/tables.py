@@ -45,7 +45,7 @@ def read_table(file: Path, needed: Sequence[Sequence[str]]) -> list[Row]:
 
     if file.suffix.lower() == ".xlsx":
         sheets = _sheets(file, content)
-    elif (text := decode(content, str(file))).lstrip().startswith("{"):
+    elif (text := decode(content, str(file))).lstrip().startswith("{") or file.suffix.lower() in (".json", ".jsonl"):
         rows = _limited(file, _objects(file, text))
         headings = list(dict.fromkeys(name for _, cells in rows for name in cells))
         if missing(headings):

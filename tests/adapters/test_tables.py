@@ -81,6 +81,7 @@ def test_a_workbook_and_json_lines_read_alike(tmp_path):
         ("t.jsonl", '{"text": "hi", "label": "a"}\n[1]', "line 2: not a JSON object"),
         ("t.jsonl", '{"text": ' + "[" * 100_000, "line 1: not a JSON object"),
         ("t.jsonl", '{"text": "hi"}', 'no column called "label"'),
+        ("t.json", '[{"text": "hi", "label": "a"}]', "line 1: not a JSON object"),
         ("t.xlsx", "text,label", "not a readable xlsx"),
     ],
     ids=lambda value: value[:20],
