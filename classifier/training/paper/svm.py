@@ -19,7 +19,9 @@ def train(training: Sequence[Example], tuning: Sequence[Example], folder: Path, 
     """Returns the settings that cross-validation on the tuning examples chose."""
     vectoriser = TfidfVectorizer(stop_words="english")
     folds = KFold(3, shuffle=True, random_state=seed)
-    search = GridSearchCV(LinearSVC(random_state=seed), _GRID, scoring="f1_macro", cv=folds, error_score="raise")
+    search = GridSearchCV(
+        LinearSVC(max_iter=20_000, random_state=seed), _GRID, scoring="f1_macro", cv=folds, error_score="raise"
+    )
     try:
         vectors = vectoriser.fit_transform([each.prose for each in training])
         search.fit(vectoriser.transform([each.prose for each in tuning]), [each.label.value for each in tuning])
