@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from adapters.files.text import decode
+from adapters.platform import AdapterError
 from bot.errors import Refusal
 
 MAX_FILE_BYTES = 64 * 1024
@@ -60,4 +61,7 @@ def _text(file: Traversable) -> str:
         content = stream.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise Refusal(f"{file.name} is over {MAX_FILE_BYTES // 1024} KiB. Shorten it.")
-    return decode(content, file.name)
+    try:
+        return decode(content, file.name)
+    except AdapterError as error:
+        raise Refusal(str(error)) from error
