@@ -31,22 +31,22 @@ def from_labels(examples: Sequence[Example]) -> Lessons:
 
 
 def with_retyped_copies(examples: Sequence[Example], lessons: Lessons, chance: random.Random) -> Lessons:
-    """`lessons` starts with one for each example. Random samples of real talk are varied enough as they are."""
+    """`lessons` starts with one for each example. Real talk is varied enough as it is."""
     sentences, targets = lessons
-    copied = [index for index, each in enumerate(examples) if not (each.natural or each.unjudged)]
+    copied = [index for index, each in enumerate(examples) if not (each.dialogue or each.unjudged)]
     return [*sentences, *(retyped(sentences[index], chance) for index in copied)], np.vstack([targets, targets[copied]])
 
 
 def from_teacher(
     examples: Sequence[Example], talk: Sequence[str], teacher: Callable[[Sequence[str]], Matrix], chance: random.Random
 ) -> Lessons:
-    """The examples, then about as many sentences of unlabelled talk, and as many recombined ones."""
+    """The examples, then half as many sentences of unlabelled talk, and half as many recombined ones."""
     labelled, labels = from_labels(examples)
     unlabelled = sorted(set(talk) - set(labelled))
     telling = [each.prose for each in examples if each.kind or not (each.natural or each.unjudged)] or labelled
     further = [
-        *chance.sample(unlabelled, min(len(labelled), len(unlabelled))),
-        *islice(recombined(telling, chance), len(labelled)),
+        *chance.sample(unlabelled, min(len(labelled) // 2, len(unlabelled))),
+        *islice(recombined(telling, chance), len(labelled) // 2),
     ]
     sentences = [*labelled, *further]
     targets = softmax(teacher(sentences) / _TEMPERATURE)

@@ -4,13 +4,12 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from classifier.calibration import Calibration
 from classifier.labels import CLASSES, Score
 from classifier.training.augment import retyped
 from classifier.training.examples import Example
 from classifier.training.network import Matrix, Network, Report, Schedule
+from classifier.training.student import from_labels
 
 BASE = "FacebookAI/roberta-base"
 SCHEDULE = Schedule(epochs=2, learning_rate=6e-5, batch_size=48)
@@ -29,9 +28,7 @@ def train(
     ]
     network = Network(base, len(CLASSES))
     network.freeze(_FROZEN_BLOCKS)
-    network.fit(
-        _caseless(sentences), np.eye(len(CLASSES))[[each.output for each in examples]], schedule, chance, report
-    )
+    network.fit(_caseless(sentences), from_labels(examples)[1], schedule, chance, report)
     network.save(folder)
 
 
