@@ -1,5 +1,6 @@
 """What goes out to a platform, in neutral terms. Every string is plain text, never markup."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -7,11 +8,14 @@ from pydantic import ConfigDict, TypeAdapter, with_config
 
 # The most text that a card may hold: within both platforms' limits for one message.
 MAX_CARD_LENGTH = 3500
+MAX_BUTTONS = 25
+# Discord's limit, which a button's action, one separator and its argument share.
+MAX_BUTTON_ID = 100
 
 
 @dataclass(frozen=True)
 class Part:
-    style: Literal["text", "heading", "quote", "code"]
+    style: Literal["text", "heading", "quote", "code", "diff"]
     text: str = field(repr=False)
 
 
@@ -20,6 +24,7 @@ class Button:
     label: str
     action: str
     argument: str = ""
+    """Any text that fits in `MAX_BUTTON_ID`."""
     primary: bool = False
 
 
@@ -37,6 +42,24 @@ class Card:
     parts: tuple[Part, ...]
     buttons: tuple[Button, ...] = ()
     files: tuple[File, ...] = ()
+
+    def __post_init__(self) -> None:
+        # Not cut to fit, as text is: a cut argument would name something else.
+        if len(self.buttons) > MAX_BUTTONS:
+            raise ValueError(f"A card holds at most {MAX_BUTTONS} buttons.")
+        if any(len(button_id) > MAX_BUTTON_ID for button_id in self.buttons_by_id):
+            raise ValueError(f"A button's action and argument must fit in {MAX_BUTTON_ID - 1} characters.")
+
+    @property
+    def buttons_by_id(self) -> dict[str, Button]:
+        """Both platforms refuse a repeated id, so a button that does the same as an earlier one is numbered."""
+        seen: Counter[tuple[str, str]] = Counter()
+        by_id = {}
+        for button in self.buttons:
+            repeats = seen[button.action, button.argument]
+            seen[button.action, button.argument] += 1
+            by_id[f"{button.action}{f'#{repeats}' if repeats else ''}:{button.argument}"] = button
+        return by_id
 
     @property
     def plain_text(self) -> str:
@@ -61,6 +84,12 @@ def card(*parts: Part | str, buttons: tuple[Button, ...] = (), files: tuple[File
             fitted.append(Part(part.style, shorten(part.text.encode(errors="replace").decode(), room)))
             room -= len(part.text) + 1
     return Card(tuple(fitted), buttons, files)
+
+
+def read_button_id(button_id: str) -> tuple[str, str]:
+    """The action and the argument."""
+    numbered_action, _, argument = button_id.partition(":")
+    return numbered_action.partition("#")[0], argument
 
 
 def shorten(text: str, length: int) -> str:

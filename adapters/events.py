@@ -29,6 +29,16 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Attachment:
+    """A file on a message. Nothing is fetched until `Platform.download` is called."""
+
+    name: str
+    size: int
+    address: str = field(repr=False)
+    """On Discord it opens the file for anybody, and expires."""
+
+
+@dataclass(frozen=True)
 class MessagePosted:
     place: Place
     id: str
@@ -39,6 +49,7 @@ class MessagePosted:
     reply_to: str | None = None
     backfilled: bool = False
     """Read from history, not heard as it was sent."""
+    attachments: tuple[Attachment, ...] = ()
 
 
 @dataclass(frozen=True)

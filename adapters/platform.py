@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from adapters.cards import Card, Command, Reply
-from adapters.events import Event, Invocation, Place
+from adapters.events import Attachment, Event, Invocation, Place
 
 SLASH_COMMAND = "deskmate"
 HELP_ACTION = "help"
@@ -62,8 +62,11 @@ class Platform(Protocol):
     async def check_channel(self, place: Place) -> Names:
         """Raises `AdapterError` unless the bot can read and post there."""
 
-    def typing(self, place: Place) -> AbstractAsyncContextManager[None]:
-        """Shows that a reply is coming, where the platform can. Never fails."""
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        """The file, if it has at most `limit` bytes. Raises `AdapterError`, with a line for whoever posted it."""
+
+    def typing(self, place: Place, message_id: str | None = None) -> AbstractAsyncContextManager[None]:
+        """Shows that a reply is coming. Slack can show it only on the message being answered. Never fails."""
 
 
 class Connection(Platform, Protocol):

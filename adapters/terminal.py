@@ -9,11 +9,12 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from adapters import downloads
 from adapters.cards import Card
-from adapters.events import Place
+from adapters.events import Attachment, Place
 from adapters.platform import Names
 
-_STYLES = {"text": "", "heading": "bold", "quote": "italic yellow", "code": "cyan"}
+_STYLES = {"text": "", "heading": "bold", "quote": "italic yellow", "code": "cyan", "diff": "cyan"}
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -34,7 +35,10 @@ class Terminal:
     async def check_channel(self, place: Place) -> Names:
         return Names(place.space or "", place.channel)
 
-    def typing(self, place: Place) -> AbstractAsyncContextManager[None]:
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        raise downloads.unreadable(attachment, "the terminal takes no attachments", "Paste its text instead.")
+
+    def typing(self, place: Place, message_id: str | None = None) -> AbstractAsyncContextManager[None]:
         return nullcontext()
 
 
@@ -42,7 +46,7 @@ def draw(card: Card, *, buttons: bool = True) -> RenderableType:
     rows: list[RenderableType] = [
         Padding(
             Text(printable(part.text), style=_STYLES[part.style]),
-            (0, 0, 0, 4 if part.style in ("quote", "code") else 0),
+            (0, 0, 0, 4 if part.style in ("quote", "code", "diff") else 0),
             expand=False,
         )
         for part in card.parts

@@ -10,10 +10,11 @@ import aiohttp
 import discord
 import yarl
 
+from adapters import downloads
 from adapters.cards import Card
 from adapters.discord import incoming, render
 from adapters.discord.client import Client
-from adapters.events import Place
+from adapters.events import Attachment, Place
 from adapters.platform import AdapterError, Failure, Listener, Names, Undelivered
 from adapters.quiet import quiet
 
@@ -93,8 +94,12 @@ class DiscordConnection:
             )
         return Names(channel.guild.name, channel.name)
 
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        # Not discord.py's own reader, which has no limit on size. The address is signed, and needs no token.
+        return await downloads.fetch(attachment, limit)
+
     @asynccontextmanager
-    async def typing(self, place: Place) -> AsyncIterator[None]:
+    async def typing(self, place: Place, message_id: str | None = None) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             with suppress(Undelivered), _as_undelivered():
                 await stack.enter_async_context((await self._destination(place)).typing())

@@ -5,7 +5,8 @@ from typing import Any, cast
 
 import discord
 
-from adapters.events import Invocation, MessagePosted, Person, Place
+from adapters.cards import read_button_id
+from adapters.events import Attachment, Invocation, MessagePosted, Person, Place
 
 PLATFORM = "discord"
 _HUMAN_TYPES = (discord.MessageType.default, discord.MessageType.reply)
@@ -44,6 +45,7 @@ def posted(message: discord.Message, place: Place, bot_id: int) -> MessagePosted
         or (own_role is not None and own_role.id in message.raw_role_mentions)
         or (isinstance(replied_to, discord.Message) and replied_to.author.id == bot_id),
         reply_to=str(reference.message_id) if reference else None,
+        attachments=tuple(Attachment(file.filename, file.size, file.url) for file in message.attachments),
     )
 
 
@@ -69,7 +71,7 @@ def invocation(interaction: discord.Interaction, action: str, **details: Any) ->
 
 def button_or_form(interaction: discord.Interaction) -> Invocation:
     data = cast(dict[str, Any], interaction.data)
-    action, _, argument = data["custom_id"].partition(":")
+    action, argument = read_button_id(data["custom_id"])
     inputs = [label["component"] for label in data.get("components", [])]
     fields = {each["custom_id"]: each.get("value") or "".join(each.get("values", [])) for each in inputs}
     return invocation(interaction, action, argument=argument, fields=fields)

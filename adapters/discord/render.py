@@ -10,6 +10,8 @@ from adapters.cards import Card, Field, Form, Part, shorten
 
 _MAX_CONTENT = 2000
 _MAX_EMBED = 4096
+_MAX_LABEL = 80
+_FENCES = {"code": "```", "diff": "```diff"}
 _MARKUP = re.compile(r"[\\*_~`|<\[]|^(?= *(?:[>#]|-[ #]))", re.MULTILINE)
 _LINK = re.compile(r"(https?://[\w./?=&%#~:+-]+)")
 
@@ -26,11 +28,11 @@ def message_arguments(card: Card) -> dict[str, Any]:
         arguments["files"] = [discord.File(io.BytesIO(file.content), file.name) for file in card.files]
     if card.buttons:
         view = discord.ui.View(timeout=None)
-        for button in card.buttons:
+        for button_id, button in card.buttons_by_id.items():  # the view fills rows of five
             view.add_item(
                 discord.ui.Button(
-                    label=button.label,
-                    custom_id=f"{button.action}:{button.argument}",
+                    label=shorten(button.label, _MAX_LABEL),
+                    custom_id=button_id,
                     style=discord.ButtonStyle.primary if button.primary else discord.ButtonStyle.secondary,
                 )
             )
@@ -56,9 +58,9 @@ def _input(field: Field) -> discord.ui.Item[Any]:
 
 
 def _markdown(part: Part) -> str:
-    if part.style == "code":
+    if part.style in _FENCES:
         unfenced = re.sub(r"`(?=``)", "`\u200b", part.text)
-        return f"```\n{unfenced}\n```"
+        return f"{_FENCES[part.style]}\n{unfenced}\n```"
     text = _escape(part.text)
     if part.style == "heading":
         return f"**{text}**"

@@ -5,6 +5,7 @@ import logging
 import re
 import time
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 import aiohttp
@@ -12,10 +13,10 @@ from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext, AsyncResp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from adapters.cards import FieldError, Form, Reply, card
+from adapters.cards import FieldError, Form, Reply, card, read_button_id
 from adapters.events import Event, Invocation, MessageEdited, MessagesDeleted, Person, Place, PlaceDeleted
 from adapters.platform import HELP_ACTION, Listener
-from adapters.slack import messages, render
+from adapters.slack import attachments, messages, render
 from adapters.slack.render import Json
 
 _ANYTHING = re.compile(".*")
@@ -55,6 +56,7 @@ class SlackApp:
         named = {messages.author_id(message), *messages.USER_TAG.findall(message.get("text") or "")}
         people = {user: await self._person(user) for user in named}
         posted = messages.posted(message, space, channel, people, bot_id)
+        posted = replace(posted, attachments=attachments.of_message(message))
         return MessageEdited(posted, messages.time_of(event["ts"])) if subtype == "message_changed" else posted
 
     async def _on_channel_deleted(self, event: Json, context: AsyncBoltContext) -> None:
@@ -78,7 +80,7 @@ class SlackApp:
 
     async def _on_button(self, ack: AsyncAck, body: Json, action: Json, respond: AsyncRespond) -> None:
         await ack()
-        name, _, argument = action["action_id"].partition(":")
+        name, argument = read_button_id(action["action_id"])
         thread = body.get("message", {}).get("thread_ts")
         place = messages.place_of(body["team"]["id"], body["channel"]["id"], thread)
         reply = await self._invoke(name, place, body["user"]["id"], argument=argument)

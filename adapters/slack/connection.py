@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, contextmanager
 from pathlib import Path
 
 import aiohttp
@@ -13,11 +13,12 @@ from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetry
 from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.cards import Card
-from adapters.events import Place
+from adapters.events import Attachment, Place
 from adapters.platform import AdapterError, Failure, Listener, Names, Undelivered
 from adapters.quiet import quiet
-from adapters.slack import messages, render
+from adapters.slack import attachments, messages, render
 from adapters.slack.app import SlackApp
+from adapters.slack.reactions import TypingReactions
 
 MANIFEST = Path(__file__).parent / "manifest.json"
 _CONNECT_SECONDS = 15
@@ -48,6 +49,7 @@ class SlackConnection:
             retry_handlers=[AsyncRateLimitErrorRetryHandler(max_retry_count=2)],
         )
         self._app = SlackApp(listener, self._client)
+        self._typing = TypingReactions(self._client)
         self._app_token = app_token
         self._socket: AsyncSocketModeHandler | None = None
         self._workspace = ""
@@ -76,6 +78,7 @@ class SlackConnection:
                 self._socket.client.wss_uri = None
 
     async def close(self) -> None:
+        await self._typing.close()
         if self._socket:
             await self._socket.client.close()  # type: ignore[no-untyped-call]
 
@@ -117,8 +120,11 @@ class SlackConnection:
             raise AdapterError("I am not in this channel. Type /invite @Deskmate here, then run this again.")
         return Names(self._workspace, channel["name"])
 
-    def typing(self, place: Place) -> AbstractAsyncContextManager[None]:
-        return nullcontext()  # Slack has no typing signal for apps
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        return await attachments.download(self._client, attachment, limit)
+
+    def typing(self, place: Place, message_id: str | None = None) -> AbstractAsyncContextManager[None]:
+        return self._typing.shown(place.channel, message_id)
 
 
 def _require_scopes(headers: dict[str, str]) -> None:

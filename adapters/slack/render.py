@@ -8,7 +8,9 @@ from adapters.cards import Button, Card, Field, Form, Part, shorten
 Json = dict[str, Any]
 
 _MAX_FALLBACK = 3000
-_CONTAINERS = {"quote": "rich_text_quote", "code": "rich_text_preformatted"}
+_MAX_LABEL = 75
+_BUTTONS_IN_A_ROW = 5
+_CONTAINERS = {"quote": "rich_text_quote", "code": "rich_text_preformatted", "diff": "rich_text_preformatted"}
 
 
 def message_arguments(card: Card) -> Json:
@@ -41,8 +43,9 @@ def outcome_modal(title: str, card: Card) -> Json:
 def _blocks(card: Card) -> list[Json]:
     # Rich text is shown to the letter. In mrkdwn there is no way to escape * or _.
     blocks: list[Json] = [{"type": "rich_text", "elements": [_rich_text(part)]} for part in card.parts]
-    if card.buttons:
-        blocks.append({"type": "actions", "elements": [_button(button) for button in card.buttons]})
+    buttons = [_button(button_id, button) for button_id, button in card.buttons_by_id.items()]
+    for start in range(0, len(buttons), _BUTTONS_IN_A_ROW):
+        blocks.append({"type": "actions", "elements": buttons[start : start + _BUTTONS_IN_A_ROW]})
     return blocks
 
 
@@ -54,10 +57,9 @@ def _rich_text(part: Part) -> Json:
     }
 
 
-def _button(button: Button) -> Json:
+def _button(button_id: str, button: Button) -> Json:
     style = {"style": "primary"} if button.primary else {}
-    action_id = f"{button.action}:{button.argument}"
-    return {"type": "button", "text": _plain(button.label), "action_id": action_id, **style}
+    return {"type": "button", "text": _plain(shorten(button.label, _MAX_LABEL)), "action_id": button_id, **style}
 
 
 def _input(field: Field) -> Json:

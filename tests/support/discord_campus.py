@@ -2,19 +2,43 @@
 
 import re
 from contextlib import asynccontextmanager
+from unittest.mock import patch
 
 import discord
 import simcord
+from aiohttp import web
 from simcord.backend import serializers
 from simcord.enums import MessageType
 
 from adapters.discord.connection import DiscordConnection
 from tests.support.campus import ADMIN, CHANNELS, STUDENTS, TA, Campus, Seen
+from tests.support.loopback import Loopback
+
+
+class FileHost(Loopback):
+    """Serves simcord's attachments over HTTP. It keeps them in memory, at addresses that lead nowhere."""
+
+    def __init__(self, find):
+        super().__init__()
+        self.find, self.requests = find, []
+        self.app.router.add_get("/attachments/{path:.*}", self._download)
+
+    async def _download(self, request):
+        self.requests.append(request)
+        content = self.find(self.url + request.path)
+        return web.Response(status=404) if content is None else web.Response(body=content)
 
 
 class DiscordCampus(Campus):
     @asynccontextmanager
     async def open(self):
+        async with FileHost(lambda address: self.env.backend.cdn.get(address)) as self.file_host:
+            with patch("simcord.backend.cdn.CDN_BASE", self.file_host.url):
+                async with self._simulation():
+                    yield self
+
+    @asynccontextmanager
+    async def _simulation(self):
         # Not simcord.run, which cannot be entered and left in two tasks, as a fixture is.
         self.env = simcord.Env(await self._new_client(), settle_timeout=20)
         await self.env.start()
@@ -27,7 +51,7 @@ class DiscordCampus(Campus):
             }
             self.channels = {name: guild.create_text_channel(name) for name in CHANNELS}
             await self.settle()
-            yield self
+            yield
         finally:
             await self.env.shutdown()
             await self._process.aclose()
@@ -101,16 +125,18 @@ class DiscordCampus(Campus):
     def _thread(self, channel, parent):
         return next((each for each in self.channels[channel].threads if each.id == parent.handle.id), None)
 
-    async def say(self, user, channel, text, thread=None):
-        member, text = self.users[user], self._markup(text)
+    async def say(self, user, channel, text, thread=None, files=None):
+        member, text, uploads = self.users[user], self._markup(text), list((files or {}).items())
         if thread and not self._thread(channel, thread):
             await self.env.bot.http.start_thread_with_message(
                 self.channels[channel].id, thread.handle.id, name="A thread", auto_archive_duration=1440
             )
         if channel is None:
-            message = await member.send_dm(text)
+            stored = self.env.backend.store_attachments(member.user.dm_channel.id, uploads)
+            message = await member.send_dm(text, attachments=stored)
         else:
-            message = await member.send(self._thread(channel, thread) if thread else self.channels[channel], text)
+            place = self._thread(channel, thread) if thread else self.channels[channel]
+            message = await member.send(place, text, attachments=uploads)
         await self.settle()
         seen = await self._seen(message)
         seen.payload = serializers.message_payload(
@@ -151,6 +177,19 @@ class DiscordCampus(Campus):
         allowed = {self.users[ADMIN]: discord.PermissionOverwrite(view_channel=True)}
         self.channels[channel] = self.guild.create_text_channel(f"{channel}-private", overwrites=denied | allowed)
         await self.settle()
+
+    @property
+    def typing_shown(self):
+        """How many times the bot has shown that it is typing. Discord is told again every five seconds."""
+        return sum(each.path.endswith("/typing") for each in self.env.http_requests)
+
+    @property
+    def downloads(self):
+        """How many times the bot has asked for a file."""
+        return len(self.file_host.requests)
+
+    def lose_files(self):
+        self.file_host.find = lambda _address: None
 
     def close_inbox(self, user):
         path = f"/channels/{self.users[user].user.dm_channel.id}/messages"

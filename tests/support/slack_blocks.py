@@ -28,6 +28,7 @@ def check_blocks(blocks, most=50):
             ids = [button["action_id"] for button in block["elements"]]
             require(0 < len(ids) <= 25 and len(set(ids)) == len(ids), "up to 25 distinct action ids")
             require(all(len(each["text"]["text"]) <= 75 for each in block["elements"]), "labels within 75")
+            require(all(len(each) <= 255 for each in ids), "action ids within 255")
         elif block["type"] == "input" and (options := block["element"].get("options")):
             require(len(options) <= 100, "up to 100 options")
             require(block["element"].get("initial_option", options[0]) in options, "an initial option on offer")

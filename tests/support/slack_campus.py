@@ -118,13 +118,16 @@ class SlackCampus(Campus):
         check_view(ack["view"])
         return Seen(text_of(ack["view"]["blocks"]))
 
-    async def say(self, user, channel, text, thread=None):
+    async def say(self, user, channel, text, thread=None, files=None):
         conversation = self._conversation(user, channel)
         message = {"ts": self.server.new_ts(), "user": self.users[user], "text": self._markup(text)}
         if thread:
             message["thread_ts"] = thread.handle[1]["ts"]
+        if files:
+            message |= {"subtype": "file_share", "files": [self.server.add_file(*file) for file in files.items()]}
         conversation.messages.append(message)
         seen = self._seen(conversation, message)
+        seen.files = dict(files or {})
         await self.redeliver(seen)
         return seen
 
@@ -180,6 +183,19 @@ class SlackCampus(Campus):
 
     async def shut_bot_out(self, channel):
         self.channels[channel].has_bot = False
+
+    @property
+    def typing_shown(self):
+        """How many times the bot has shown that it is typing."""
+        return len(self.server.reactions_added)
+
+    @property
+    def downloads(self):
+        """How many times the bot has asked for a file."""
+        return len(self.server.downloads)
+
+    def lose_files(self):
+        self.server.files.clear()
 
     def close_inbox(self, user):
         self.server.closed_inboxes.add(self.users[user])

@@ -2,10 +2,13 @@
 
 import asyncio
 import json
+import mimetypes
+import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import count
+from urllib.parse import quote
 
 from aiohttp import WSMsgType, web
 
@@ -21,6 +24,8 @@ SCOPES = {
     "conversations.open": "im:write",
     "files.completeUploadExternal": "files:write",
     "files.getUploadURLExternal": "files:write",
+    "reactions.add": "reactions:write",
+    "reactions.remove": "reactions:write",
     "users.info": "users:read",
 }
 FAMILIES = {"channel": "channels", "group": "groups", "im": "im"}
@@ -51,7 +56,12 @@ class SlackServer(Loopback):
         self.closed_inboxes = set()
         self.faults = defaultdict(list)
         """Errors to answer a method's next calls with. "lose_answer" does the work and drops the connection."""
+        self.stalls = {}
+        """A method's calls wait for its event."""
         self.refusals = []
+        self.files, self.downloads = {}, []
+        self.reactions, self.reactions_added = set(), []
+        """The bot's, each as (channel, ts, name): those showing now, and all that ever did."""
         self._tickets = set()
         self.answers = defaultdict(list)
         """What came back for each interaction, by its trigger id."""
@@ -61,6 +71,8 @@ class SlackServer(Loopback):
         self.app.router.add_route("*", "/api/{method}", self._api)
         self.app.router.add_get("/socket", self._socket)
         self.app.router.add_post("/upload/{id}", self._upload)
+        self.app.router.add_get("/files-pri/{id}/{name:.*}", self._download)
+        self.app.router.add_get("/signin", self._sign_in_page)
         self.app.router.add_post("/respond/{trigger}", self._respond)
 
     def add_user(self, name, **traits):
@@ -72,6 +84,18 @@ class SlackServer(Loopback):
         conversation = Conversation(f"{'D' if kind == 'im' else 'C'}{next(self._serial)}", name, kind, has_bot)
         self.conversations[conversation.id] = conversation
         return conversation
+
+    def add_file(self, name, content, **traits):
+        """Returns the file as a message describes it."""
+        file_id = f"F{next(self._serial)}"
+        self.files[file_id] = content
+        folder = f"{self.url}/files-pri/{TEAM}-{file_id}"
+        addresses = {
+            "url_private": f"{folder}/{quote(name)}",
+            "url_private_download": f"{folder}/download/{quote(name)}",
+        }
+        described = {"id": file_id, "name": name, "size": len(content), "mode": "hosted", "is_external": False}
+        return described | addresses | traits
 
     def inbox(self, user):
         known = [each for each in self.conversations.values() if each.kind == "im" and each.name == user]
@@ -131,6 +155,8 @@ class SlackServer(Loopback):
         method = request.match_info["method"]
         is_json = request.content_type == "application/json" and request.can_read_body
         arguments = {**request.query, **(await request.json() if is_json else await request.post())}
+        if method in self.stalls:
+            await self.stalls[method].wait()
         fault = self.faults[method].pop(0) if self.faults[method] else None
         if fault == "ratelimited":
             return web.json_response({"ok": False, "error": fault}, status=429, headers={"Retry-After": "0"})
@@ -218,6 +244,28 @@ class SlackServer(Loopback):
         message = self._post(arguments["channel"], arguments.get("thread_ts"), **self._content(arguments))
         return {"channel": arguments["channel"], "ts": message["ts"]}
 
+    def _reaction(self, arguments):
+        if not (arguments.get("channel") and arguments.get("timestamp")):
+            raise Refused("no_item_specified")
+        if not re.fullmatch(r"[a-z0-9_+-]+", arguments.get("name", "")):
+            raise Refused("invalid_name")
+        if not any(each["ts"] == arguments["timestamp"] for each in self._visible(arguments["channel"]).messages):
+            raise Refused("message_not_found")
+        return arguments["channel"], arguments["timestamp"], arguments["name"]
+
+    def reactions_add(self, arguments):
+        if (reaction := self._reaction(arguments)) in self.reactions:
+            raise Refused("already_reacted")
+        self.reactions.add(reaction)
+        self.reactions_added.append(reaction)
+        return {}
+
+    def reactions_remove(self, arguments):
+        if (reaction := self._reaction(arguments)) not in self.reactions:
+            raise Refused("no_reaction")
+        self.reactions.remove(reaction)
+        return {}
+
     def views_open(self, arguments):
         issued = self._triggers.pop(arguments["trigger_id"], None)
         if issued is None or time.monotonic() - issued > SECONDS_TO_ANSWER:
@@ -245,6 +293,19 @@ class SlackServer(Loopback):
     async def _upload(self, request):
         self._uploads[request.match_info["id"]]["content"] = await request.read()
         return web.Response(text="OK")
+
+    async def _download(self, request):
+        file_id, name = request.match_info["id"].removeprefix(f"{TEAM}-"), request.match_info["name"]
+        self.downloads.append(file_id)
+        if request.headers.get("Authorization") != f"Bearer {BOT_TOKEN}" or "files:read" not in self.scopes:
+            raise web.HTTPFound("/signin")
+        if file_id not in self.files:
+            return web.Response(status=404, text="<html>Not found</html>", content_type="text/html")
+        headers = {"Content-Disposition": "attachment"} if name.startswith("download/") else {}
+        return web.Response(body=self.files[file_id], content_type=mimetypes.guess_type(name)[0], headers=headers)
+
+    async def _sign_in_page(self, _request):
+        return web.Response(text="<!DOCTYPE html><title>Sign in</title>", content_type="text/html")
 
     async def _respond(self, request):
         answers, body = self.answers[request.match_info["trigger"]], await request.json()
