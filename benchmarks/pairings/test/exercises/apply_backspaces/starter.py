@@ -1,0 +1,2 @@
+def apply_backspaces(keys):
+    pass

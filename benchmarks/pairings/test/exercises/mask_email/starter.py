@@ -1,0 +1,2 @@
+def mask_email(address):
+    pass

@@ -1,0 +1,2 @@
+def nearby_mines(field, row, col):
+    pass

@@ -1,0 +1,2 @@
+def pages_to_print(text):
+    pass

@@ -1,0 +1,2 @@
+def shift_length(start, end):
+    pass

@@ -1,0 +1,2 @@
+def turn_grid(grid):
+    pass
