@@ -1,0 +1,2 @@
+def shopping_list(recipe, pantry):
+    pass

@@ -1,0 +1,2 @@
+def split_bill(cents, people):
+    pass
