@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from adapters.files.text import decode
+from adapters.files.text import decode, read_at_most
 from adapters.platform import AdapterError
 
 MAX_BYTES = 64 * 2**20
@@ -35,9 +35,7 @@ def heading(name: str) -> str:
 def read_table(file: Path, needed: Sequence[Sequence[str]]) -> list[Row]:
     """`needed` has the names that each required column may go by. The header is the first row with all of them."""
     with file.open("rb") as stream:
-        content = stream.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise AdapterError(f"{file} is over {MAX_BYTES >> 20} MiB. Split it into several files.")
+        content = read_at_most(stream, MAX_BYTES, str(file), "Split it into several files.")
 
     def missing(headings: Iterable[str]) -> list[Sequence[str]]:
         present = set(map(heading, headings))

@@ -1,8 +1,18 @@
 """Turns a user's file into text."""
 
+from typing import IO
+
 from charset_normalizer import from_bytes
 
 from adapters.platform import AdapterError
+
+
+def read_at_most(stream: IO[bytes], limit: int, name: str, remedy: str) -> bytes:
+    content = stream.read(limit + 1)
+    if len(content) > limit:
+        size = f"{limit >> 20} MiB" if limit >= 2**20 else f"{limit >> 10} KiB"
+        raise AdapterError(f"{name} is over {size}. {remedy}")
+    return content
 
 
 def decode(content: bytes, name: str) -> str:

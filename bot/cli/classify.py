@@ -2,13 +2,13 @@
 
 import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import typer
 
-from adapters.files.text import decode
+from adapters.files.text import decode, read_at_most
 from adapters.terminal import printable
-from bot.errors import Refusal
 from classifier.labels import Score, highest_ranking
 from classifier.model import Classifier
 
@@ -27,14 +27,10 @@ def classify_lines(file: Path | None, model: Path | None, *, as_json: bool) -> N
 
 
 def _read(file: Path | None) -> str:
-    if file is None or file == Path("-"):
-        name, content = "The input", sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
-    else:
-        with file.open("rb") as stream:
-            name, content = str(file), stream.read(MAX_INPUT_BYTES + 1)
-    if len(content) > MAX_INPUT_BYTES:
-        raise Refusal(f"{name} is over {MAX_INPUT_BYTES >> 20} MiB. Classify it in parts.")
-    return decode(content, name)
+    path = None if file == Path("-") else file
+    name = str(path or "The input")
+    with path.open("rb") if path else nullcontext(sys.stdin.buffer) as stream:
+        return decode(read_at_most(stream, MAX_INPUT_BYTES, name, "Classify it in parts."), name)
 
 
 def _as_json(line: str, score: Score) -> str:

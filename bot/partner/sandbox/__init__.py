@@ -1,0 +1,1 @@
+"""Runs students' code in CPython on WASI, in worker processes."""
