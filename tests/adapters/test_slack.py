@@ -2,19 +2,26 @@
 
 import asyncio
 import json
+from dataclasses import replace
 
+import aiohttp
 import jsonschema
 import pytest
+from aiohttp import web
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
+from adapters.cards import Part, card
+from adapters.events import Attachment
 from adapters.platform import AdapterError
-from adapters.slack import connection
+from adapters.slack import attachments, connection, reactions, render
 from adapters.slack.connection import MANIFEST
 from storage.tables import Message, Outgoing
+from tests.adapters.test_discord import CODE, DIFF, hear, overhear, platform_of
 from tests.support.campus import ADMIN, TA
 from tests.support.command import shared
 from tests.support.lines import OTHERING
+from tests.support.loopback import Loopback
 from tests.support.slack_server import APP_TOKEN, BOT_TOKEN
 
 SECTION = {"type": "section", "text": {"type": "mrkdwn", "text": "hi"}}
@@ -106,3 +113,146 @@ async def test_a_socket_that_will_not_open_at_start_is_refused_quietly(slack, mo
     with pytest.raises(AdapterError, match="allows WebSockets"):
         await slack.restart()
     assert caplog.text == ""
+
+
+def test_a_diff_is_preformatted():
+    [block] = render.message_arguments(card(Part("diff", DIFF)))["blocks"]
+    assert block["elements"] == [{"type": "rich_text_preformatted", "elements": [{"type": "text", "text": DIFF}]}]
+
+
+async def share(slack, *files):
+    heard = overhear(slack)
+    message = {"subtype": "file_share", "ts": slack.server.new_ts(), "user": slack.users["Bo"], "files": files}
+    await slack.server.message_event(slack.channels["otters"], **message)
+    await slack.settle()
+    return heard[0].attachments
+
+
+async def test_a_snippet_is_an_attachment_named_for_its_language(slack):
+    untitled, named, withheld = await share(
+        slack,
+        slack.server.add_file("Untitled", CODE, mode="snippet", filetype="python"),
+        slack.server.add_file("Main.java", b"", mode="snippet", filetype="text"),
+        {"id": "F0", "mode": "tombstone"},
+        {"id": "F1", "mode": "file_access", "file_access": "check_file_info"},
+    )
+    assert (untitled.name, named.name) == ("Untitled.py", "Main.java")
+    assert await platform_of(slack).download(untitled, 100) == CODE
+    with pytest.raises(AdapterError, match="outside this Slack workspace"):
+        await platform_of(slack).download(withheld, 100)
+
+
+async def test_the_loopback_server_gives_a_file_only_for_the_token(slack):
+    address = slack.server.add_file("mean.py", CODE)["url_private_download"]
+    async with aiohttp.ClientSession() as session:
+        for token, served in ((BOT_TOKEN, True), (APP_TOKEN, False), ("", False)):
+            response = await session.get(address, headers={"Authorization": f"Bearer {token}"})
+            assert (await response.read() == CODE) is served
+
+
+async def test_a_sign_in_page_is_not_taken_for_the_file(slack):
+    [attachment] = (await hear(slack, files={"mean.py": CODE})).attachments
+    slack.server.scopes.discard("files:read")
+    for address in (attachment.address, f"{slack.server.url}/signin"):
+        with pytest.raises(AdapterError, match=r"sign in.*files:read"):
+            await platform_of(slack).download(replace(attachment, address=address), 100)
+
+
+def recording_host(requests, answer):
+    async def serve(request):
+        requests.append(request)
+        return answer
+
+    host = Loopback()
+    host.app.router.add_get("/file", serve)
+    return host
+
+
+async def test_the_token_goes_to_no_other_host(slack):
+    requests = []
+    async with recording_host(requests, web.Response(body=CODE)) as foreign:
+        shared_files = await share(
+            slack,
+            slack.server.add_file("a.py", CODE, url_private_download=f"{foreign.url}/file"),
+            slack.server.add_file("b.py", CODE, mode="external", is_external=True),
+        )
+        assert len(shared_files) == 2
+        for attachment in shared_files:
+            with pytest.raises(AdapterError, match="outside this Slack workspace"):
+                await platform_of(slack).download(attachment, 100)
+    assert requests == slack.server.downloads == []
+
+
+@pytest.mark.parametrize("status", [302, 307])
+async def test_the_token_follows_no_redirect(status):
+    at_home, abroad = [], []
+    async with recording_host(abroad, web.Response(body=CODE)) as foreign:
+        redirect = web.Response(status=status, headers={"Location": f"{foreign.url}/file"})
+        async with recording_host(at_home, redirect) as home:
+            client = AsyncWebClient(BOT_TOKEN, base_url=f"{home.url}/api/")
+            with pytest.raises(AdapterError):
+                await attachments.download(client, Attachment("mean.py", 1, f"{home.url}/file"), 100)
+    assert [request.headers["Authorization"] for request in at_home] == [f"Bearer {BOT_TOKEN}"]
+    assert abroad == []
+
+
+@pytest.mark.parametrize(
+    ("address", "trusted"),
+    [
+        ("https://files.slack.com/files-pri/T1-F1/download/mean.py", True),
+        ("https://proxy.example/files-pri/T1-F1/mean.py", True),
+        ("http://files.slack.com/mean.py", False),
+        ("https://files.slack.com:8443/mean.py", False),
+        ("https://files.slack.com.other.example/mean.py", False),
+        ("https://files.slack.com@other.example/mean.py", False),
+        ("https://[broken", False),
+        ("", False),
+    ],
+)
+def test_which_addresses_may_see_the_token(address, trusted):
+    assert attachments.may_see_token(address, "https://proxy.example/api/") is trusted
+
+
+async def test_typing_is_a_reaction_that_goes_even_if_the_reply_fails(slack):
+    message = await hear(slack)
+    async with platform_of(slack).typing(message.place):
+        assert slack.typing_shown == 0
+    with pytest.raises(ZeroDivisionError):
+        async with platform_of(slack).typing(message.place, message.id):
+            assert slack.server.reactions == {(message.place.channel, message.id, "writing_hand")}
+            raise ZeroDivisionError
+    assert slack.server.reactions == set()
+    assert slack.server.refusals == []
+
+
+@pytest.mark.parametrize("fault", ["ratelimited", "internal_error", "lose_answer"])
+async def test_a_faulty_reaction_is_harmless_and_does_not_stay(slack, fault):
+    message = await hear(slack)
+    slack.server.faults["reactions.add"].append(fault)
+    async with platform_of(slack).typing(message.place, message.id):
+        pass
+    await slack.restart()
+    assert slack.server.faults["reactions.add"] == []
+    assert slack.server.reactions == set()
+
+
+async def test_typing_survives_a_missing_message_and_a_missing_scope(slack):
+    message = await hear(slack)
+    async with platform_of(slack).typing(message.place, "1.000000"):
+        slack.server.scopes.discard("reactions:write")
+    assert slack.server.refusals == [("reactions.add", "message_not_found"), ("reactions.remove", "missing_scope")]
+
+
+async def test_a_stalled_slack_holds_up_no_reply_and_is_left_with_no_reaction(slack, monkeypatch):
+    message = await hear(slack)
+    slack.server.stalls["reactions.add"] = answering = asyncio.Event()
+    with monkeypatch.context() as patched:
+        patched.setattr(reactions, "_MOMENT_SECONDS", 0.01)
+        for _ in range(3):
+            async with platform_of(slack).typing(message.place, message.id):
+                assert slack.typing_shown == 0
+    answering.set()
+    await slack.restart()
+    assert slack.typing_shown == 1
+    assert slack.server.reactions == set()
+    assert slack.server.refusals == []
