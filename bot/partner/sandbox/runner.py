@@ -44,7 +44,10 @@ class Sandbox:
 
     async def close(self) -> None:
         self._idle.clear()
-        await asyncio.gather(*map(self._end, list(self._workers)))
+        workers, self._workers = self._workers, set()
+        for worker in workers:
+            _kill(worker)
+        await asyncio.gather(*(worker.wait() for worker in workers))
 
     async def _ask(self, **request: object) -> Run:
         limits = {"seconds": MAX_SECONDS, "output": MAX_OUTPUT, "too_slow": _TOO_SLOW, "too_big": _TOO_BIG}
@@ -105,17 +108,21 @@ class Sandbox:
         return worker
 
     async def _end(self, worker: Process) -> None:
-        if worker.returncode is None:
-            with suppress(ProcessLookupError):
-                worker.kill()
+        _kill(worker)
         self._workers.discard(worker)
-        await worker.wait()
+        await worker.communicate()  # a full pipe would keep `wait` from returning
 
     def _unavailable(self, job: str, cause: str) -> SandboxUnavailable:
         return SandboxUnavailable(
             f"Cannot {'build' if job == 'build' else 'start'} the sandbox in {self._folder} ({cause}). Check that the "
             "folder is writable, with 200 MB of disk and 1 GB of memory free, or set DESKMATE_SANDBOX=false."
         )
+
+
+def _kill(worker: Process) -> None:
+    if worker.returncode is None:
+        with suppress(ProcessLookupError):
+            worker.kill()
 
 
 async def _follow(worker: Process, request: str, progress: Progress) -> None:

@@ -13,7 +13,7 @@ from wasmtime.component import Component, Linker
 from bot.partner.sandbox import cache
 from bot.partner.sandbox.results import MAX_MEMORY_BYTES
 
-_MAX_EVENT = 50_000
+_MAX_EVENT = 200_000
 _TOO_DEEP = "RecursionError: the calls went too deep. Look for recursion that never ends."
 
 

@@ -1,0 +1,10 @@
+def average(scores):
+    pass
+
+
+def letter(score):
+    pass
+
+
+def report(students):
+    pass
