@@ -1,11 +1,13 @@
 """`deskmate study`: blind ratings of pair-programming replies, after Domingo et al."""
 
+import asyncio
 import json
+import sys
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -41,6 +43,32 @@ def draw(
     typer.echo(f"\nDrew {drawn} points from {len(study.dialogues)} dialogue(s) into {out}.")
     if drawn < points:
         typer.echo(f"That is the most, up to {points}, that the transcripts give with as many for each source.")
+
+
+@app.command()
+def generate(
+    context: typer.Context,
+    path: StudyFolder,
+    system: Annotated[Literal["full", "bare"], typer.Option(help="Deskmate's partner, or the paper's prompt alone.")],
+    name: Annotated[str | None, typer.Option(help="What the results call it. Default: the system.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Get a reply at each point from the model in the settings. Run it again to resume."""
+    from bot.study import generation
+    from bot.study.folder import Folder
+
+    folder = Folder(path)
+    source, points = generation.source_name(folder.study, system, name), len(folder.study.points)
+
+    def progress(done: int) -> None:
+        if not as_json and sys.stderr.isatty():
+            typer.echo(f"{done} of {points}\r", err=True, nl=False)
+
+    new = asyncio.run(generation.generate(folder, context.obj, system, source, progress))
+    if as_json:
+        _print_json({"source": source, "replies": points, "new": new})
+    else:
+        typer.echo(f"{source} has replied at all {points} points ({new} new), in {folder.file_of(source)}.")
 
 
 @app.command()

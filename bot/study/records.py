@@ -1,5 +1,6 @@
 """What a study is made of."""
 
+import unicodedata
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
@@ -13,7 +14,7 @@ def _encodable(value: object) -> object:
 
 
 Text = Annotated[str, BeforeValidator(_encodable)]
-Source = Annotated[Text, AfterValidator(lambda name: name.strip().casefold())]
+Name = Annotated[Text, AfterValidator(lambda name: unicodedata.normalize("NFKC", name).strip().casefold())]
 
 
 class Record(BaseModel):
@@ -21,10 +22,10 @@ class Record(BaseModel):
 
 
 class Turn(Record):
-    speaker: Text
+    speaker: Name
     text: Text
     code: Text | None = None
-    source: Source | None = None
+    source: Name | None = None
     details: Text | None = None
     move: Text | None = None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from adapters.files.tables import MAX_BYTES, heading, read_table
+from adapters.files.tables import MAX_BYTES, read_table
 from adapters.files.text import decode
 from bot.errors import Refusal
 from bot.partner import exercise as exercises
@@ -84,11 +84,7 @@ def _from_table(file: Path) -> Iterator[tuple[str, Dialogue]]:
         grouped.setdefault(cells["dialogue"], []).append(cells)
     for name, rows in grouped.items():
         turns = [
-            Turn.model_validate(
-                {"text": ""}
-                | {column: value for column, value in row.items() if value}
-                | {"speaker": heading(row["speaker"]) or row["speaker"]}
-            )
+            Turn.model_validate({"text": ""} | {column: value for column, value in row.items() if value})
             for row in rows
         ]
         yield name, Dialogue(task=next((row["task"] for row in rows if row.get("task")), ""), turns=turns)

@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from aiohttp import web
 from openpyxl import load_workbook
 from typer.testing import CliRunner
 
@@ -18,6 +19,8 @@ from bot.settings import Settings
 from bot.study import encoder
 from bot.study.folder import Folder
 from bot.study.records import Generated, Reply
+from tests.support.command import deskmate
+from tests.support.model_server import LINES, ModelServer
 
 TASK = "Write total(prices), which adds up a list."
 STARTER = "def total(prices):\n    pass\n"
@@ -317,3 +320,44 @@ def test_the_measures_tell_a_peer_from_an_assistant(models):
 
 def test_measuring_without_the_encoder_says_how_to_get_it(ten_points):
     assert "Check the connection to huggingface.co, or put" in refusal("measure", "s")
+
+
+async def generate(model_server, *arguments, model="test"):
+    settings = {"LLM_URL": f"{model_server.url}/v1", "LLM_MODEL": model, "SANDBOX": "false"}
+    return await deskmate("study", "generate", "s", *arguments, **settings)
+
+
+async def test_generation_keeps_what_it_has_and_resumes():
+    transcript("one", talk(8, "human"))
+    study("draw", "talks", "--out", "s")
+    server = ModelServer()
+
+    @web.middleware
+    async def refusing_the_third(request, handler):
+        server.status = 401 if len(server.requests) == 2 else 200
+        return await handler(request)
+
+    server.app.middlewares.append(refusing_the_third)
+    async with server:
+        assert "2 of 4 replies are saved" in (await generate(server, "--system", "bare")).refusal
+        assert "Give another --name" in (await generate(server, "--system", "bare", model="other")).refusal
+        resumed = await generate(server, "--system", "bare", "--json")
+    assert json.loads(resumed.out) == {"source": "bare", "replies": 4, "new": 2}
+    assert len(server.requests) == 5
+    assert all(part in server.last_prompt for part in (TASK, "remark 6", "step = 5"))
+    assert not any(part in server.last_prompt for part in ("remark 7", "Zelda"))
+    assert {replies[1].text for replies in Folder(Path("s")).replies().values()} <= set(LINES)
+
+
+async def test_the_full_partner_replies_beside_its_recorded_self(model_server):
+    turns = [{"speaker": "student", "text": "Where do we start?"}, {"speaker": "ai", "text": "Hm.", "source": "full"}]
+    transcript("one", turns, exercise="word-count", task=None, starter=None)
+    study("draw", "talks", "--out", "s")
+    assert "already have the source full" in refusal("generate", "s", "--system", "full", "--name", "Full")
+    assert "up to 40 letters" in refusal("generate", "s", "--system", "full", "--name", "my/model")
+    finished = await generate(model_server, "--system", "full")
+    assert "full-generated has replied at all 1 points" in finished.out, finished.err
+    [(_, generated)] = Folder(Path("s")).replies().values()
+    assert generated.text
+    assert generated.code.strip() == exercises.load("word-count").starter.strip()
+    assert "Where do we start?" in model_server.last_prompt
