@@ -230,6 +230,11 @@ async def test_a_program_runs_as_main_with_its_input(sandbox):
     assert "more lines than were given" in (await sandbox.run(code)).error
 
 
+async def test_a_program_can_run_its_own_unittests(sandbox):
+    run = await sandbox.run("import unittest\nclass T(unittest.TestCase):\n  def test_a(self): pass\nunittest.main()")
+    assert "Ran 1 test" in run.output and run.error is None
+
+
 async def test_the_standard_library_works(sandbox):
     code = """
         import colorsys, configparser, datetime, decimal, graphlib, heapq, statistics, tomllib

@@ -14,12 +14,12 @@ from . import channel, library, pytest, session
 class WitWorld(wit_world.WitWorld):
     def run(self, request):
         random.seed()  # or every run would draw the build's numbers
+        sys.argv = [session.CODE_FILE]
         session.run(**json.loads(request))
 
 
 channel.connect(wit_world.emit)
 library.take_in()
 os.environ.clear()
-sys.argv = [session.CODE_FILE]
 unittest.main = lambda *_, _main=unittest.main, **options: session.testing or _main(*_, **options)
 sys.modules["pytest"] = pytest
