@@ -42,8 +42,11 @@ class Request:
     @property
     def row_id(self) -> int:
         """The id that a button carries, or one that no row has."""
-        argument = self.invocation.argument
-        return int(argument) if argument.isdecimal() and len(argument) < 19 else 0
+        return self.row_ids[0]
+
+    @property
+    def row_ids(self) -> list[int]:
+        return [int(word) if word.isdecimal() and len(word) < 19 else 0 for word in self.invocation.argument.split(" ")]
 
     async def check_channel(self) -> Names:
         """Refuses unless the bot can work in the channel where this was asked."""

@@ -11,8 +11,8 @@ from bot.course import consent, setup
 from bot.dispatch import Dispatcher
 from bot.nudges import buttons
 from bot.partner import commands as partner_commands
-from bot.partner import replying
-from bot.partner.models.client import Model
+from bot.partner import matching, replying
+from bot.partner.tools import Tools
 from bot.reports import commands as report_commands
 from bot.reports import publishing, schedule
 from bot.routing import Router
@@ -20,10 +20,11 @@ from bot.runner import Job, Runner
 from bot.services import Services
 
 
-def jobs(services: Services, model: Model) -> list[Job]:
+def jobs(services: Services, tools: Tools) -> list[Job]:
     return [
         Job("score", partial(scoring.due, services), partial(scoring.score_batch, services)),
-        Job("reply", partial(replying.due, services), partial(replying.reply, services, model), at_once=32),
+        Job("reply", partial(replying.due, services), partial(replying.reply, services, tools), at_once=32),
+        Job("offer", partial(matching.due, services), partial(matching.give_up, services)),
         Job("schedule", partial(schedule.due, services), partial(schedule.order_report, services)),
         Job("report", partial(publishing.due, services), partial(publishing.publish, services)),
         Job("deliver", partial(outbox.due, services), partial(outbox.deliver, services), at_once=8),
@@ -34,10 +35,10 @@ def jobs(services: Services, model: Model) -> list[Job]:
 class Deskmate:
     """What an adapter talks to."""
 
-    def __init__(self, services: Services, model: Model) -> None:
+    def __init__(self, services: Services, tools: Tools) -> None:
         self.services = services
-        self.runner = Runner(jobs(services, model))
-        self._router = Router(services)
+        self.runner = Runner(jobs(services, tools))
+        self._router = Router(services, tools.workbench)
         features = (consent, partner_commands, buttons, report_commands, setup)
         self._dispatcher = Dispatcher(services, [action for feature in features for action in feature.ACTIONS])
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 
 from adapters.cards import Card, Part, Reply, card, shorten
 from adapters.events import Invocation
@@ -14,6 +15,7 @@ from storage import courses, students
 from storage.tables import Course
 
 _log = logging.getLogger(__name__)
+_LONGEST_CARRIED = 72
 _NOT_ALLOWED = {
     Role.STAFF: "That is for course staff. An admin can add you with /deskmate add-staff.",
     Role.ADMIN: "That is for admins of this server or workspace. Ask one of them to run it.",
@@ -42,12 +44,25 @@ class Dispatcher:
             unknown = f"I have no command called “{shorten(request.invocation.action, 40)}”."
             return card(unknown, *(await self._help(request)).parts)
         if action.role in request.roles:
-            return await action.handle(request)
+            reply = await action.handle(request)
+            return await self._go_on(request, reply) if action.name == consent.TAKE_PART else reply
         if action.role is not Role.PARTICIPANT:
             raise Refusal(_NOT_ALLOWED[action.role])
         if request.known_course is None:
             raise Refusal(NO_COURSE)
-        return consent.notice(self._services, "Choose to take part first, then ask me again.")
+        # The button carries what they asked for, since nothing of theirs may be stored yet.
+        asked = f"{action.name} {request.invocation.argument}".strip()
+        then = asked if len(asked.encode()) <= _LONGEST_CARRIED else action.name
+        return consent.notice(self._services, "Choose to take part, and I'll carry on from there.", then)
+
+    async def _go_on(self, request: Request, thanks: Reply) -> Reply:
+        _, name, argument = [*request.invocation.argument.split(" ", 2), "", ""][:3]
+        if not name or name == consent.TAKE_PART:
+            return thanks
+        reply = await self.dispatch(replace(request.invocation, action=name, argument=argument))
+        if isinstance(thanks, Card) and isinstance(reply, Card):
+            return replace(reply, parts=thanks.parts + reply.parts)
+        return reply
 
     async def _request(self, invocation: Invocation) -> Request:
         place, user = invocation.place, invocation.caller.id

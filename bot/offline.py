@@ -12,9 +12,8 @@ from adapters.events import Invocation, MessagePosted, Person, Place
 from adapters.terminal import Terminal
 from bot.app import Deskmate
 from bot.clock import Clock
-from bot.partner.models.client import Model
+from bot.partner.tools import Tools
 from bot.services import Services
-from classifier.model import Classifier
 from storage.store import Store, open_store
 
 
@@ -33,12 +32,13 @@ class OfflineCourse:
         name: str,
         store: Store,
         clock: Clock,
-        classifier: Classifier,
-        model: Model,
+        tools: Tools,
         show: Callable[[Place, Card], None],
     ) -> None:
         self.name = name
-        self.bot = Deskmate(Services(store, clock, classifier, uses_outside_model=not model.embedded), model)
+        self.bot = Deskmate(
+            Services(store, clock, tools.classifier, uses_outside_model=not tools.model.embedded), tools
+        )
         self.bot.attach(Terminal(show))
         self._message_ids = count(1)
 

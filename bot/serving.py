@@ -4,29 +4,40 @@ import asyncio
 import logging
 import signal
 from contextlib import AsyncExitStack, suppress
+from datetime import timedelta
 
 from adapters.platform import Connection
 from bot.app import Deskmate
 from bot.clock import system_clock
 from bot.errors import Refusal
 from bot.partner.models import choice
-from bot.partner.models.client import Model, ModelUnavailable
+from bot.partner.models.client import ModelUnavailable
+from bot.partner.tools import Tools, tools_for
+from bot.partner.turn import warm_up
 from bot.services import Services
 from bot.settings import Settings
-from classifier.model import Classifier
 from storage.store import open_store
 
+# People often send one thought as several quick messages.
+_REPLY_DELAY = timedelta(seconds=1.5)
 _log = logging.getLogger(__name__)
 
 
 async def serve(settings: Settings) -> None:
     _require_tokens(settings)
-    classifier = Classifier(settings.classifier)
+    tools = tools_for(settings)
     async with AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings.home, settings.database_url))
-        model = choice.model_for(settings)
-        stack.push_async_callback(model.close)
-        bot = Deskmate(Services(store, system_clock, classifier, uses_outside_model=not model.embedded), model)
+        stack.push_async_callback(tools.close)
+        services = Services(
+            store,
+            system_clock,
+            tools.classifier,
+            uses_outside_model=not tools.model.embedded,
+            daily_requests=(settings.llm_daily_per_student, settings.llm_daily_per_course),
+            reply_delay=_REPLY_DELAY,
+        )
+        bot = Deskmate(services, tools)
         connections = connections_for(settings, bot)
         for connection in connections:
             stack.push_async_callback(connection.close)
@@ -44,7 +55,7 @@ async def serve(settings: Settings) -> None:
             *(each.stay_connected() for each in connections),
         ]
         tasks = [asyncio.create_task(work) for work in lifelines]
-        preparing = asyncio.create_task(_prepare(model, settings))
+        preparing = asyncio.create_task(_prepare(tools, settings))
         try:
             for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                 ended.result()
@@ -93,10 +104,11 @@ def _require_tokens(settings: Settings) -> None:
         )
 
 
-async def _prepare(model: Model, settings: Settings) -> None:
+async def _prepare(tools: Tools, settings: Settings) -> None:
     _log.info("%s", choice.describe(settings))
+    await tools.workbench.prepare()
     try:
-        await model.ready()
+        await warm_up(tools.model)
     except ModelUnavailable as error:
         _log.warning("%s Everything but the partner's own wording works without it.", error)
     else:

@@ -3,11 +3,21 @@
 import os
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from dotenv.parser import parse_stream
 from platformdirs import user_data_path
-from pydantic import AfterValidator, AnyHttpUrl, AnyWebsocketUrl, Field, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    AnyHttpUrl,
+    AnyWebsocketUrl,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.errors import Refusal
@@ -47,6 +57,14 @@ class Settings(BaseSettings):
     llm_url: AnyHttpUrl | None = None
     llm_model: str | None = None
     llm_key: Token | None = None
+    llm_token_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    llm_max_tokens: PositiveInt = 300
+    llm_temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    llm_context: Annotated[int, Field(ge=2048)] = 4096
+    llm_timeout: PositiveFloat = 30
+    llm_daily_per_student: NonNegativeInt = 200
+    llm_daily_per_course: NonNegativeInt = 5000
+    sandbox: bool = True
     slack_api_url: AnyHttpUrl | None = None
     discord_api_url: AnyHttpUrl | None = None
     discord_gateway_url: AnyWebsocketUrl | None = None

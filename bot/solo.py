@@ -2,51 +2,92 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, Protocol
 
+from adapters.cards import Card, Part
 from adapters.events import Person
 from adapters.terminal import Terminal
 from bot.clock import system_clock
 from bot.offline import OfflineCourse, throwaway_store
-from bot.partner import pairing
+from bot.partner import pairing, records
 from bot.partner.exercise import Exercise
-from bot.partner.models.client import Model
-from bot.partner.replying import code_of
-from classifier.model import Classifier
+from bot.partner.systems import Said, System
+from bot.partner.tools import Tools
 from storage import courses, pairings, students
 from storage.tables import Choice
 
 _STUDENT = Person("you", "")
 
 
-class Solo:
-    def __init__(self, course: OfflineCourse, course_id: int) -> None:
-        self._course, self._course_id = course, course_id
-
+class Solo(Protocol):
     async def turn(self, text: str) -> dict[str, Any]:
         """The partner's reply, as `deskmate pair --json` prints it."""
+
+    async def end(self) -> Card | None:
+        """The recap."""
+
+
+class _WithTheBot:
+    def __init__(self, course: OfflineCourse, pairing_id: int, shown: list[Card]) -> None:
+        self._course, self._pairing_id, self._shown = course, pairing_id, shown
+
+    async def turn(self, text: str) -> dict[str, Any]:
         await self._course.say(_STUDENT, self._course.inbox(_STUDENT), text)
         async with self._course.bot.services.store.read() as session:
-            current = await pairings.open_in(session, self._course_id, _STUDENT.id, None)
-            assert current
-            turns = await pairings.turns(session, current.id)
+            current = await pairings.find(session, self._pairing_id)
+            turns = await pairings.turns(session, self._pairing_id)
+        assert current
+        own, parts = turns[-1], self._shown.pop().parts
         return {
-            "text": turns[-1].text,
-            "code": code_of(current, turns),
-            "edited": False,  # the partner only navigates
-            "move": turns[-1].move,
-            "worded_by": turns[-1].worded_by,
-            "tests": None,  # and runs no code
+            "text": own.text,
+            "code": records.work_of(current, turns).code,
+            "edited": bool(own.code),
+            "move": own.move,
+            "worded_by": own.worded_by,
+            "tests": None if own.passed is None else {"passed": own.passed, "failed": own.failed},
+            "details": _text_of(parts[1:]),
         }
+
+    async def end(self) -> Card | None:
+        await self._course.ask(_STUDENT, self._course.inbox(_STUDENT), "end-pairing", argument=str(self._pairing_id))
+        return self._shown.pop()
+
+
+class Bare:
+    def __init__(self, tools: Tools, exercise: Exercise | None) -> None:
+        self._system, self._exercise = System(tools, bare=True), exercise or Exercise("")
+        self._history: list[Said] = []
+
+    async def turn(self, text: str) -> dict[str, Any]:
+        self._history.append(Said(False, text))
+        answer = await self._system.reply(self._exercise, self._history)
+        self._history.append(Said(True, answer.text))
+        return {
+            "text": answer.text,
+            "code": answer.code,
+            "edited": answer.edited,
+            "move": answer.move,
+            "worded_by": answer.worded_by,
+            "tests": answer.run and {"passed": answer.run.passed, "failed": answer.run.failed},
+            "details": "",
+        }
+
+    async def end(self) -> Card | None:
+        return None
 
 
 @asynccontextmanager
-async def solo_pairing(classifier: Classifier, model: Model, exercise: Exercise | None) -> AsyncIterator[Solo]:
+async def solo_pairing(tools: Tools, exercise: Exercise | None) -> AsyncIterator[Solo]:
+    shown: list[Card] = []
     async with throwaway_store() as store:
-        offline = OfflineCourse("terminal", store, system_clock, classifier, model, show=lambda place, card: None)
+        offline = OfflineCourse("terminal", store, system_clock, tools, show=lambda place, card: shown.append(card))
         async with store.write() as session:
             course = await courses.ensure(session, Terminal.name, offline.name, offline.name)
             now = system_clock()
             student = await students.opt_in(session, course.id, _STUDENT.id, _STUDENT.name, Choice.WITHOUT_TIPS, now)
-            await pairing.start(session, student, _STUDENT.id, now, exercise=exercise)
-        yield Solo(offline, course.id)
+            started = await pairing.start(session, student, _STUDENT.id, now, exercise=exercise)
+        yield _WithTheBot(offline, started.id, shown)
+
+
+def _text_of(parts: tuple[Part, ...]) -> str:
+    return "\n".join(part.text for part in parts)

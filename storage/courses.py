@@ -62,3 +62,13 @@ async def set_staff(session: Session, course_id: int, user: str, *, is_staff: bo
 
 async def get_team(session: Session, team_id: int) -> Team:
     return await session.get_one(Team, team_id)
+
+
+async def all_courses(session: Session) -> Sequence[Course]:
+    return (await session.scalars(select(Course).order_by(Course.id))).all()
+
+
+async def staffed_by(session: Session, platform: str, space: str | None, user: str) -> list[Course]:
+    """In one space or, given none, in all of the platform's."""
+    found = await session.scalars(select(Course).filter_by(platform=platform).join(Staff).filter_by(user=user))
+    return [course for course in found if space in (None, course.space)]

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import delete, insert, or_, select, update
 
 from storage.store import Session
-from storage.tables import Deletion, Message, Utterance
+from storage.tables import Context, Deletion, Message, Utterance
 
 
 async def add(session: Session, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -92,3 +92,11 @@ async def talk(session: Session, team_id: int, start: datetime, end: datetime) -
 async def exclusive_utterances(session: Session, student_id: int) -> Sequence[Utterance]:
     query = select(Utterance).where(Utterance.kind.is_not(None)).join(Message).filter_by(student_id=student_id)
     return (await session.scalars(query)).all()
+
+
+async def latest(session: Session, team_id: int, since: datetime, limit: int) -> Sequence[Message]:
+    """What a team said among themselves, in order."""
+    query = select(Message).where(
+        Message.team_id == team_id, Message.sent_at >= since, Message.context.in_([Context.PLAIN, Context.ANSWER])
+    )
+    return (await session.scalars(query.order_by(Message.sent_at.desc()).limit(limit))).all()[::-1]

@@ -1,15 +1,15 @@
-"""Pairings with the partner, and their turns."""
+"""Pairings, with the partner or between classmates, and their turns."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, CompoundSelect, delete, or_, select, union, update
 
 from storage.store import Session
-from storage.tables import Course, Pairing, Student, Turn
+from storage.tables import Course, Guest, Pairing, Student, Turn
 
 
-async def add(session: Session, row: Pairing | Turn) -> None:
+async def add(session: Session, row: Pairing | Guest | Turn) -> None:
     session.add(row)
     await session.flush()
 
@@ -18,13 +18,31 @@ async def find(session: Session, pairing_id: int) -> Pairing | None:
     return await session.get(Pairing, pairing_id)
 
 
+async def guest(session: Session, pairing_id: int) -> Guest | None:
+    return await session.scalar(select(Guest).filter_by(pairing_id=pairing_id))
+
+
 async def open_in(session: Session, course_id: int, channel: str, thread: str | None) -> Pairing | None:
     return await session.scalar(
         select(Pairing)
-        .filter_by(channel=channel, thread=thread, ended_at=None)
+        .filter_by(thread=thread, ended_at=None)
+        .where(Pairing.id.in_(_held_in(channel)))
         .join(Student)
         .filter_by(course_id=course_id)
     )
+
+
+def _held_in(channel: str) -> CompoundSelect[int]:
+    return union(select(Pairing.id).filter_by(channel=channel), select(Guest.pairing_id).filter_by(channel=channel))
+
+
+async def partners_since(session: Session, student_id: int, since: datetime) -> set[int]:
+    rows = await session.execute(
+        select(Pairing.student_id, Guest.student_id)
+        .join(Guest, Guest.pairing_id == Pairing.id)
+        .where(Pairing.last_turn_at >= since, or_(Pairing.student_id == student_id, Guest.student_id == student_id))
+    )
+    return {each for row in rows for each in row} - {student_id}
 
 
 async def turns(session: Session, pairing_id: int) -> Sequence[Turn]:
@@ -44,17 +62,18 @@ async def remove_turns(session: Session, platform: str, channel: str, external_i
 
 
 def _written(platform: str, channel: str, external_ids: Collection[str]) -> list[ColumnElement[bool]]:
-    here = select(Pairing.id).filter_by(channel=channel).join(Student).join(Course).filter_by(platform=platform)
-    return [Turn.pairing_id.in_(here), Turn.external_id.in_(external_ids)]
+    here = select(Pairing.id).where(Pairing.id.in_(_held_in(channel))).join(Student).join(Course)
+    return [Turn.pairing_id.in_(here.filter_by(platform=platform)), Turn.external_id.in_(external_ids)]
 
 
 async def remove_in_thread(session: Session, team_id: int, thread: str) -> None:
     await session.execute(delete(Pairing).filter_by(team_id=team_id, thread=thread))
 
 
-async def awaiting_reply(session: Session, platforms: Collection[str]) -> Sequence[int]:
+async def awaiting_reply(session: Session, platforms: Collection[str], quiet_since: datetime) -> Sequence[int]:
     query = select(Turn.pairing_id).filter_by(awaits_reply=True).join(Student).join(Course)
-    return (await session.scalars(query.where(Course.platform.in_(platforms)).distinct())).all()
+    settled = query.join(Pairing, Pairing.id == Turn.pairing_id).where(Pairing.last_turn_at <= quiet_since)
+    return (await session.scalars(settled.where(Course.platform.in_(platforms)).distinct())).all()
 
 
 async def end(session: Session, pairing: Pairing, now: datetime) -> None:

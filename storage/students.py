@@ -93,10 +93,10 @@ async def opt_out(session: Session, course_id: int, user: str, now: datetime) ->
 
 
 async def join_team(session: Session, team_id: int, student_ids: Iterable[int], now: datetime) -> None:
-    members = set(await session.scalars(select(Membership.student_id).filter_by(team_id=team_id, ended_at=None)))
+    known = await members(session, team_id)
     session.add_all(
         Membership(student_id=student_id, team_id=team_id, started_at=now)
-        for student_id in sorted(set(student_ids) - members)
+        for student_id in sorted(set(student_ids) - known)
     )
 
 
@@ -106,3 +106,7 @@ async def leave_teams(session: Session, student_id: int, now: datetime) -> None:
 
 async def note_inbox(session: Session, student_id: int, closed_at: datetime | None) -> None:
     await session.execute(update(Consent).filter_by(student_id=student_id).values(inbox_closed_at=closed_at))
+
+
+async def members(session: Session, team_id: int) -> set[int]:
+    return set(await session.scalars(select(Membership.student_id).filter_by(team_id=team_id, ended_at=None)))

@@ -1,9 +1,9 @@
 """The schema. A change here needs a migration."""
 
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from storage.base import Row, Secret, owner, table_rules
@@ -27,6 +27,8 @@ class Course(Row):
     report_day: Mapped[str] = mapped_column(default="Monday")
     report_hour: Mapped[int] = mapped_column(default=9)
     next_report_at: Mapped[datetime | None]
+    contacts: Mapped[Secret | None]
+    """Whom a student in distress can turn to."""
 
 
 class Staff(Row):
@@ -163,18 +165,58 @@ class NudgeCause(Row):
     disputed: Mapped[bool] = mapped_column(default=False)
 
 
+class Upload(Row):
+    """An exercise that staff added to their course."""
+
+    __tablename__ = "exercises"
+    __table_args__ = table_rules(unique=("course_id", "name"))
+    course_id: Mapped[int] = owner("courses")
+    name: Mapped[str]
+    task: Mapped[Secret]
+    starter: Mapped[Secret]
+    tests: Mapped[Secret]
+    """JSON: each file's name and source."""
+    solution: Mapped[Secret]
+
+
+class Offer(Row):
+    """A student's wish to pair, from the command until it has an outcome."""
+
+    __tablename__ = "offers"
+    __table_args__ = table_rules(unique=("student_id",))
+    student_id: Mapped[int] = owner("students")
+    topic: Mapped[Secret]
+    """An exercise's name, their own task, or nothing."""
+    channel: Mapped[str]
+    waiting: Mapped[bool] = mapped_column(default=False)
+    """Only then are classmates told of it."""
+    expires_at: Mapped[datetime] = mapped_column(index=True)
+
+
 class Pairing(Row):
     __tablename__ = "pairings"
     __table_args__ = table_rules(Index(None, "channel", "thread"))
     student_id: Mapped[int] = owner("students")
-    """Who started it, and drives."""
+    """Who started it, and drives first."""
     team_id: Mapped[int | None] = owner("teams")
     channel: Mapped[str]
     thread: Mapped[str | None]
     task: Mapped[Secret | None]
     starter: Mapped[Secret | None]
+    tests: Mapped[Secret | None]
+    solution: Mapped[Secret | None]
     last_turn_at: Mapped[datetime] = mapped_column(index=True)
     ended_at: Mapped[datetime | None]
+
+
+class Guest(Row):
+    """The second student of a pairing between classmates, and their direct conversation with the bot."""
+
+    __tablename__ = "guests"
+    __table_args__ = table_rules(unique=("pairing_id",))
+    pairing_id: Mapped[int] = owner("pairings")
+    student_id: Mapped[int] = owner("students")
+    channel: Mapped[str] = mapped_column(index=True)
 
 
 class Turn(Row):
@@ -191,6 +233,23 @@ class Turn(Row):
     move: Mapped[str | None]
     """Set on the partner's turns alone."""
     worded_by: Mapped[str | None]
+    overheard: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Said to another student, not to the partner."""
+    code: Mapped[Secret | None]
+    """What a student attached, or what the partner typed."""
+    passed: Mapped[int | None]
+    failed: Mapped[int | None]
+
+
+class ModelUse(Row):
+    """A day's requests to an outside model. The count outlives the student, so leaving resets no course's budget."""
+
+    __tablename__ = "model_use"
+    __table_args__ = table_rules(unique=("day", "course_id", "student_id"))
+    course_id: Mapped[int] = owner("courses")
+    student_id: Mapped[int | None] = mapped_column(ForeignKey("students.id", ondelete="SET NULL"), index=True)
+    day: Mapped[date]
+    requests: Mapped[int]
 
 
 class Report(Row):

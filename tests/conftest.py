@@ -4,10 +4,14 @@ import pytest
 from hypothesis import settings
 
 from bot.partner.models.client import ServerModel
+from bot.partner.sandbox.runner import Sandbox
+from bot.partner.tools import Tools
+from bot.partner.workbench import Workbench
 from classifier.model import Classifier
 from storage.store import open_store
 from tests.support.discord_campus import DiscordCampus
 from tests.support.model_server import ModelServer
+from tests.support.sandbox import sandbox_folder
 from tests.support.slack_campus import SlackCampus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -60,7 +64,8 @@ async def discord_campus(tmp_path, classifier, model_server):
 
 
 @pytest.fixture
-async def partner_model(model_server):
+async def tools(model_server, classifier):
     model = ServerModel(f"{model_server.url}/v1", "test", None)
-    yield model
-    await model.close()
+    tools = Tools(model, Workbench(Sandbox(sandbox_folder())), classifier)
+    yield tools
+    await tools.close()

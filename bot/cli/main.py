@@ -11,7 +11,9 @@ import typer
 
 from adapters.platform import AdapterError
 from bot import logs
-from bot.cli import research
+from bot.cli import exercise as exercise_commands
+from bot.cli import research, study
+from bot.cli.research import AsJson
 from bot.errors import Refusal
 from bot.partner.models.client import ModelUnavailable
 from bot.settings import load_settings
@@ -19,7 +21,6 @@ from classifier.labels import ClassifierError
 from storage.errors import StoreError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON, one object a line.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -67,12 +68,13 @@ def classify(
 def pair(
     context: typer.Context,
     exercise: Annotated[str | None, typer.Argument(help="A folder, a zip, or a shipped exercise's name.")] = None,
+    bare: Annotated[bool, typer.Option("--bare", help="The baseline: a persona, with no moves or guard.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Pair-program with the partner in the terminal."""
     from bot.cli.pair import pair_up
 
-    pair_up(context.obj, exercise, as_json=as_json)
+    pair_up(context.obj, exercise, bare=bare, as_json=as_json)
 
 
 @app.command()
@@ -88,6 +90,8 @@ def analyze(
 
 
 app.add_typer(research.app)
+app.add_typer(exercise_commands.app, name="exercise")
+app.add_typer(study.app, name="study")
 
 
 def main() -> None:

@@ -15,29 +15,31 @@ from adapters.cards import Part, card
 from adapters.terminal import draw, printable
 from bot.errors import Refusal
 from bot.partner import exercise as exercises
+from bot.partner.buttons import SAYS
 from bot.partner.exercise import Exercise
 from bot.partner.models import choice
 from bot.partner.pastes import CODE_START
+from bot.partner.tools import tools_for
+from bot.partner.turn import warm_up
 from bot.settings import Settings
-from bot.solo import solo_pairing
-from classifier.model import Classifier
+from bot.solo import Bare, solo_pairing
 
 MAX_MESSAGE_LENGTH = 40_000  # the most that Slack delivers
+_SHORTCUTS = {"/run": SAYS["run-tests"], "/swap": SAYS["swap-roles"], "/hint": SAYS["hint"], "/ta": SAYS["ask-ta"]}
 Ask = Callable[[str], dict[str, Any]]
 
 
-def pair_up(settings: Settings, exercise_name: str | None, *, as_json: bool) -> None:
+def pair_up(settings: Settings, exercise_name: str | None, *, bare: bool, as_json: bool) -> None:
     exercise = exercises.load(exercise_name) if exercise_name else None
     if not as_json:
         typer.echo(choice.describe(settings), err=True)
-    classifier = Classifier(settings.classifier)
-    model, stack = choice.model_for(settings), AsyncExitStack()
-    stack.push_async_callback(model.close)
+    tools, stack = tools_for(settings), AsyncExitStack()
+    stack.push_async_callback(tools.close)
     # The loop runs only during a turn, so that waiting for the keyboard blocks nothing and Ctrl-C works.
     with asyncio.Runner() as loop:
         try:
-            loop.run(model.ready())
-            solo = loop.run(stack.enter_async_context(solo_pairing(classifier, model, exercise)))
+            loop.run(tools.model.ready() if bare else warm_up(tools.model))
+            solo = Bare(tools, exercise) if bare else loop.run(stack.enter_async_context(solo_pairing(tools, exercise)))
 
             def ask(text: str) -> dict[str, Any]:
                 if len(text) > MAX_MESSAGE_LENGTH:
@@ -45,6 +47,8 @@ def pair_up(settings: Settings, exercise_name: str | None, *, as_json: bool) -> 
                 return loop.run(solo.turn(text))
 
             _exchange_json(ask) if as_json else _chat(ask, exercise)
+            if not as_json and (recap := loop.run(solo.end())):
+                Console().print(draw(recap))
         finally:
             loop.run(stack.aclose())
 
@@ -70,7 +74,8 @@ def _chat(ask: Ask, exercise: Exercise | None) -> None:
     )
     console.print(draw(card(*opening)))
     console.print(
-        "Put code between two lines of ```, or end it with two empty lines. /code shows our code, and /quit ends.",
+        "Put code between two lines of ```, or end it with two empty lines.\n"
+        "/run, /code, /swap, /hint and /ta do what the buttons in chat do, and /quit ends.",
         style="dim",
         highlight=False,
     )
@@ -80,12 +85,13 @@ def _chat(ask: Ask, exercise: Exercise | None) -> None:
             continue
         try:
             with console.status("Deskmate is typing"):
-                turn = ask(message)
+                turn = ask(_SHORTCUTS.get(message, message))
         except Refusal as refusal:
             console.print(Text(str(refusal)))
         else:
             code = turn["code"]
             console.print(Text.assemble(("deskmate> ", "bold green"), printable(turn["text"])))
+            console.print(draw(card(Part("diff" if turn["edited"] else "code", turn["details"]))), end="")
 
 
 def _typed_messages() -> Iterator[str]:

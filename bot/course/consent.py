@@ -12,14 +12,11 @@ from storage.store import Session
 from storage.students import Enrolment
 from storage.tables import Choice
 
-_BUTTONS = (
-    Button("Take part", "take-part", Choice.WITH_TIPS, primary=True),
-    Button("Take part without tips", "take-part", Choice.WITHOUT_TIPS),
-    Button("Stay out", "leave"),
-)
+TAKE_PART = "take-part"
 
 
-def notice(services: Services, opening: str = "") -> Card:
+def notice(services: Services, opening: str = "", then: str = "") -> Card:
+    """`then` is a command, with its argument, that goes ahead once they take part."""
     partner = "You can also pair-program with me."
     if services.uses_outside_model:
         partner += " What you write in a pairing goes to a model server that your course chose, without names."
@@ -33,7 +30,11 @@ def notice(services: Services, opening: str = "") -> Card:
         "ratings, your tips or your direct messages with me. None of it is for grading.",
         "Until you choose, I store nothing you write. Teammates are not told your choice, "
         "and you can change it with /deskmate join or /deskmate leave.",
-        buttons=_BUTTONS,
+        buttons=(
+            Button("Take part", TAKE_PART, f"{Choice.WITH_TIPS} {then}".strip(), primary=True),
+            Button("Take part without tips", TAKE_PART, f"{Choice.WITHOUT_TIPS} {then}".strip()),
+            Button("Stay out", "leave"),
+        ),
     )
 
 
@@ -56,9 +57,10 @@ async def _show_notice(request: Request) -> Card:
 
 async def _take_part(request: Request) -> Card:
     caller, now = request.invocation.caller, request.services.clock()
-    if request.invocation.argument not in (Choice.WITH_TIPS, Choice.WITHOUT_TIPS):
+    chosen, _, then = request.invocation.argument.partition(" ")
+    if chosen not in (Choice.WITH_TIPS, Choice.WITHOUT_TIPS):
         raise Refusal("Use /deskmate join and choose one of its buttons.")
-    choice = Choice(request.invocation.argument)
+    choice = Choice(chosen)
     async with request.services.store.write() as session:
         enrolment = await students.opt_in(session, request.course.id, caller.id, caller.name, choice, now)
         if choice is Choice.WITHOUT_TIPS:
@@ -66,7 +68,7 @@ async def _take_part(request: Request) -> Card:
         await _join_team_here(session, request)
     return card(
         f"Thanks. {status(enrolment, now)}",
-        "To pair with me, use /deskmate pair, or mention me in your team's channel.",
+        "" if then else "To pair with me, use /deskmate pair, or mention me in your team's channel.",
     )
 
 
@@ -93,6 +95,6 @@ async def _join_team_here(session: Session, request: Request) -> None:
 
 ACTIONS = (
     Action("join", Role.ANYONE, _show_notice, "See what is stored, and choose to take part"),
-    Action("take-part", Role.ANYONE, _take_part),
+    Action(TAKE_PART, Role.ANYONE, _take_part),
     Action("leave", Role.ANYONE, _leave, "Stop taking part, and delete what you wrote from Deskmate"),
 )

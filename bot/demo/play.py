@@ -18,10 +18,10 @@ from bot.nudges.issuing import GRACE
 from bot.offline import OfflineCourse, throwaway_store
 from bot.partner import exercise, pastes
 from bot.partner.models import choice
-from bot.partner.models.client import Model, ModelUnavailable
+from bot.partner.models.client import ModelUnavailable
+from bot.partner.tools import Tools, tools_for
 from bot.settings import Settings
 from bot.solo import solo_pairing
-from classifier.model import Classifier
 from storage.tables import Choice
 
 _ADMIN = Person("admin", "The instructor")
@@ -32,28 +32,25 @@ _EXERCISE = "word-count"
 async def play(settings: Settings, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     console = Console(highlight=False, markup=False)
-    classifier, model = Classifier(settings.classifier), choice.model_for(settings)
+    tools = tools_for(settings)
     try:
-        await _play_week(console, classifier, model, out)
+        await _play_week(console, tools, out)
         console.rule("Pairing", align="left")
         console.print(choice.describe(settings))
-        await _play_pairing(console, classifier, model)
+        await _play_pairing(console, tools)
     finally:
-        await model.close()
+        await tools.close()
     console.print("\nTo chat with the partner yourself:")
     console.print(f"  {shlex.quote(sys.argv[0])} pair {_EXERCISE}", style="bold", soft_wrap=True)
 
 
-async def _play_week(console: Console, classifier: Classifier, model: Model, out: Path) -> None:
+async def _play_week(console: Console, tools: Tools, out: Path) -> None:
     today = system_clock().replace(hour=0, minute=0, second=0, microsecond=0)
     monday = today - timedelta(days=today.weekday() + 7)
     teams, lines = sample.week_from(monday)
     clock = ManualClock(monday + timedelta(hours=9))
 
-    delivered: list[Card] = []
-
     def show(place: Place, card: Card) -> None:
-        delivered.append(card)
         for file in card.files:
             (out / file.name).write_bytes(file.content)
             console.print(f"Attached: {out / file.name}", style="bold", soft_wrap=True)
@@ -62,7 +59,7 @@ async def _play_week(console: Console, classifier: Classifier, model: Model, out
             console.print(Panel(draw(card), title=title, title_align="left", width=min(console.width, 100)))
 
     async with throwaway_store() as store:
-        course = OfflineCourse("Sample course (invented students)", store, clock, classifier, model, show)
+        course = OfflineCourse("Sample course (invented students)", store, clock, tools, show)
         await _set_up(course, teams)
         console.rule("A week in a sample course", align="left")
         console.print(
@@ -72,16 +69,9 @@ async def _play_week(console: Console, classifier: Classifier, model: Model, out
         for line in lines:
             clock.now = max(clock.now, line.at)
             student = Person(line.student, line.student)
-            delivered.clear()
             await course.say(student, course.channel(line.team), line.text)
             clock.now += GRACE
             await course.bot.runner.drain()
-            if delivered and line.meant_kindly:
-                wrong = delivered[0].buttons[0]
-                console.print(f"That is a false alarm, so {student.name} presses [ {wrong.label} ].")
-                reply = await course.ask(student, course.inbox(student), wrong.action, argument=wrong.argument)
-                assert isinstance(reply, Card)
-                show(course.inbox(student), reply)
         console.rule("Next Monday, 09:00", align="left")
         clock.now = monday + timedelta(days=7, hours=9)
         await course.bot.runner.drain()
@@ -96,15 +86,15 @@ async def _set_up(course: OfflineCourse, teams: dict[str, list[str]]) -> None:
             await course.ask(Person(name, name), course.channel(team), "take-part", argument=Choice.WITH_TIPS)
 
 
-async def _play_pairing(console: Console, classifier: Classifier, model: Model) -> None:
+async def _play_pairing(console: Console, tools: Tools) -> None:
     try:
-        await model.ready()
+        await tools.model.ready()
     except ModelUnavailable as error:
         console.print(f"The pairing is skipped. {error}", style="yellow")
         return
     task = exercise.load(_EXERCISE)
     console.print(f"\n{task.task}\n", style="italic")
-    async with solo_pairing(classifier, model, task) as solo:
+    async with solo_pairing(tools, task) as solo:
         for message in sample.PAIRING:
             words, code = pastes.separate(message)
             console.print(Text.assemble(("student> ", "bold"), words, (f"\n{code}" if code else "", "cyan")))

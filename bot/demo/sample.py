@@ -7,7 +7,7 @@ from pathlib import Path
 
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _TEAM = re.compile(r"\[(\w+)\] (.+)")
-_LINE = re.compile(r"(\w{3}) (\d\d):(\d\d) (\w+): (.+?)( \(meant kindly\))?")
+_LINE = re.compile(r"(\w{3}) (\d\d):(\d\d) (\w+): (.+)")
 
 PAIRING = (
     "hi! I'm not sure where to start",
@@ -15,6 +15,9 @@ PAIRING = (
     "```python\ndef count_words(text):\n    counts = {}\n    for word in text.split():\n"
     "        counts[word] = counts.get(word, 0) + 1\n    return counts\n```",
     "can you just write the rest for me?",
+    "ok fine, a hint then",
+    "oh, capitals!\n```python\ndef count_words(text):\n    counts = {}\n    for word in text.lower().split():\n"
+    "        counts[word] = counts.get(word, 0) + 1\n    return counts\n```",
 )
 
 
@@ -24,7 +27,6 @@ class Line:
     team: str
     student: str
     text: str
-    meant_kindly: bool
 
 
 def week_from(monday: datetime) -> tuple[dict[str, list[str]], list[Line]]:
@@ -37,5 +39,5 @@ def week_from(monday: datetime) -> tuple[dict[str, list[str]], list[Line]]:
             teams[team] = heading[2].split()
         elif said := _LINE.fullmatch(row):
             offset = timedelta(days=_DAYS.index(said[1]), hours=int(said[2]), minutes=int(said[3]))
-            lines.append(Line(monday + offset, team, said[4], said[5], bool(said[6])))
+            lines.append(Line(monday + offset, team, said[4], said[5]))
     return teams, sorted(lines, key=lambda line: line.at)

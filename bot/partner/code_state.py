@@ -4,11 +4,9 @@ import ast
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from bot.partner.pastes import separate
 from bot.partner.syntax import parse
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -21,15 +19,6 @@ class _Piece:
     """Pieces with the same key replace each other."""
     text: str
     defines: bool
-
-
-def after(starter: str, messages: Iterable[str]) -> str:
-    """Derived from the turns each time, so that editing or deleting a message changes the code too."""
-    state = starter.rstrip()
-    for message in messages:
-        if code := separate(message)[1]:
-            state = merge(state, code)
-    return state
 
 
 def merge(state: str, posted: str) -> str:

@@ -1,109 +1,70 @@
-"""Starting a pairing by command, and its buttons."""
+"""The partner's commands."""
 
-from adapters.cards import Card, Option, Part, card, shorten
-from adapters.platform import Failure, Undelivered
-from bot import outbox
+from adapters.cards import MAX_BUTTONS, Button, Card, Option, card
 from bot.actions import Action, Request, Role
 from bot.errors import Refusal
-from bot.partner import exercise as exercises
-from bot.partner import script
-from bot.partner.exercise import Exercise
-from bot.partner.moves import Move
-from bot.partner.pairing import start
-from bot.partner.replying import buttons_for, code_of
-from storage import courses, pairings, students
-from storage.store import Session
-from storage.tables import Pairing, Turn
+from bot.partner import buttons, library, matching, script
+from storage import courses, uploads
 
-_INBOX_CLOSED = "I can't send you a direct message. Allow them from this server, or mention me in your team's channel."
-_MAX_CODE_SHOWN = 3000
+_LONGEST_CONTACTS = 400
 
 
-async def _pair(request: Request) -> Card:
-    services, course, student = request.services, request.course, request.enrolment
-    assert student
-    try:
-        inbox = await services.platforms[course.platform].open_inbox(course.space, student.user)
-    except Undelivered as error:
-        closed = error.failure is Failure.INBOX_CLOSED
-        raise Refusal(_INBOX_CLOSED if closed else "I could not open a direct message. Please try again.") from error
-    task = request.invocation.argument.strip()
-    exercise = exercises.shipped(task) or (Exercise(task) if task else None)
-    question = "How would you start?" if exercise else "What are we working on?"
-    async with services.store.write() as session:
-        now = services.clock()
-        for enrolment in await students.of_user(session, course.platform, None, student.user):
-            if earlier := await pairings.open_in(session, enrolment.course_id, inbox.channel, None):
-                await pairings.end(session, earlier, now)
-        pairing = await start(session, student, inbox.channel, now, exercise=exercise)
-        greeting = Turn(
-            pairing_id=pairing.id,
-            student_id=student.student_id,
-            text=f"{script.INTRODUCTION} {question}",
-            said_at=now,
-            move=Move.ASK_IDEA.value,
-            worded_by="script",
-        )
-        await pairings.add(session, greeting)
-        shown = (
-            (Part("quote", shorten(exercise.task, 1000)), Part("code", exercise.starter.rstrip())) if exercise else ()
-        )
-        await outbox.post(
-            session,
-            f"turn:{greeting.id}",
-            course.id,
-            card(script.INTRODUCTION, *shown, question, buttons=buttons_for(pairing)),
-            now,
-            user=student.user,
-            student_id=student.student_id,
-            turn_id=greeting.id,
-        )
+async def _list_exercises(request: Request) -> Card:
+    async with request.services.store.read() as session:
+        names = await library.names(session, request.course.id)
     return card(
-        "I'm sending you a direct message. If none arrives, allow direct messages from me, "
-        "or mention me in your team's channel instead."
+        "Pick an exercise, or bring your own with /deskmate pair and a description of it.",
+        f"There are also: {', '.join(names[MAX_BUTTONS:])}." if names[MAX_BUTTONS:] else "",
+        "To add one, send me its zip in a direct message." if Role.STAFF in request.roles else "",
+        buttons=tuple(Button(name, "pair", name) for name in names[:MAX_BUTTONS]),
     )
 
 
-async def _show_code(request: Request) -> Card:
-    async with request.services.store.read() as session:
-        pairing = await _pairing_here(session, request)
-        code = code_of(pairing, await pairings.turns(session, pairing.id))
-    if not code:
-        return card("We have no code yet. Paste some, and I'll keep track of it.")
-    cut = f"That is the first {_MAX_CODE_SHOWN:,} characters." if len(code) > _MAX_CODE_SHOWN else ""
-    return card("Our code so far:", Part("code", code[:_MAX_CODE_SHOWN]), cut)
-
-
-async def _end(request: Request) -> Card:
+async def _remove_exercise(request: Request) -> Card:
+    name = library.name_from(request.invocation.argument)
     async with request.services.store.write() as session:
-        pairing = await _pairing_here(session, request)
-        place, user = request.invocation.place, request.invocation.caller.id
-        own = {each.student_id for each in await students.of_user(session, place.platform, place.space, user)}
-        if not own & {pairing.student_id, *await pairings.speakers(session, pairing.id)}:
-            raise Refusal("Only somebody who is in this pairing can end it.")
-        await pairings.end(session, pairing, request.services.clock())
-    return card("That pairing is over. Thanks! Write to me or mention me to start another.")
+        if await uploads.find(session, request.course.id, name) is None:
+            added = ", ".join(await uploads.names(session, request.course.id))
+            raise Refusal(
+                f"Name one of the exercises that staff added: {added}." if added else "Staff have added none."
+            )
+        await uploads.remove(session, request.course.id, name)
+    return card(f"{name} is removed. Pairings that have begun keep it.")
 
 
-async def _pairing_here(session: Session, request: Request) -> Pairing:
-    """Whoever can read the conversation has seen its code already; nobody else may."""
-    place = request.invocation.place
-    pairing = await pairings.find(session, request.row_id)
-    if pairing and pairing.channel == place.channel:
-        course = await courses.of_student(session, pairing.student_id)
-        if course.platform == place.platform and place.space in (None, course.space):
-            return pairing
-    raise Refusal("I hold no such pairing here. /deskmate pair starts a new one.")
+async def _set_contacts(request: Request) -> Card:
+    contacts = " ".join(request.invocation.argument.split())
+    if len(contacts) > _LONGEST_CONTACTS:
+        raise Refusal(f"That is over {_LONGEST_CONTACTS} characters. Give just the names and how to reach them.")
+    async with request.services.store.write() as session:
+        course = await courses.get(session, request.course.id)
+        course.contacts = contacts or course.contacts
+    return card(f"A student in distress is told to talk to: {course.contacts or script.DEFAULT_CONTACTS}")
 
 
 ACTIONS = (
     Action(
         "pair",
         Role.PARTICIPANT,
-        _pair,
-        "Pair-program with Deskmate in a direct message",
-        Option("task", "What you are working on"),
+        matching.pair,
+        "Pair-program with a classmate or with Deskmate",
+        Option("task", "An exercise's name, or what you are working on"),
     ),
-    Action("show-code", Role.ANYONE, _show_code),
-    Action("end-pairing", Role.ANYONE, _end),
+    Action("exercises", Role.ANYONE, _list_exercises, "Pick an exercise to pair on"),
+    Action(
+        "remove-exercise",
+        Role.STAFF,
+        _remove_exercise,
+        "Remove an exercise that staff added",
+        Option("name", "The exercise's name"),
+    ),
+    Action(
+        "contacts",
+        Role.STAFF,
+        _set_contacts,
+        "Say whom a student in distress should turn to",
+        Option("contacts", "Names, and how to reach them"),
+    ),
+    *matching.ACTIONS,
+    *buttons.ACTIONS,
 )

@@ -1,110 +1,103 @@
 """Chooses what the partner does next, before any model words it."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from enum import StrEnum
-
+from bot.partner import intents
+from bot.partner.begging import asks_for_solution
+from bot.partner.evidence import crash_in
+from bot.partner.personal import asks_who_it_is, in_distress
+from bot.partner.shares import room_to_type
+from bot.partner.situation import Move, Situation
 from classifier.questions import asks_something
 
-
-class Move(StrEnum):
-    PLAN = "plan"
-    ASK_IDEA = "ask_idea"
-    REACT = "react"
-    SUGGEST_EDGE_CASE = "suggest_edge_case"
-    POINT_AT_ERROR = "point_at_error"
-    EXPLAIN = "explain"
-    HINT = "hint"
-    DECLINE_TAKEOVER = "decline_takeover"
-    ASK_TO_RUN = "ask_to_run"
-    ACKNOWLEDGE = "acknowledge"
-    SAY_AI = "say_ai"
-    REFER_TO_STAFF = "refer_to_staff"
+HINTS_BEFORE_TA = 3
+# All in students' messages.
+_OFFER_SWAP_AFTER = 7
+_REMIND_TO_SWAP_AFTER = 12
+_INVITE_AFTER = 8
 
 
-@dataclass(frozen=True, repr=False)
-class Line:
-    speaker: str
-    """"me" for the partner; students are numbered, never named."""
-    text: str
+def choose(situation: Situation) -> Move | None:
+    """None if the pair is talking among themselves, and the partner has nothing to add."""
+    words = situation.words
+    if not situation.addressed:
+        return _unasked(situation)
+    if in_distress(words):
+        return Move.REFER_TO_STAFF
+    if asks_who_it_is(words):
+        return Move.SAY_AI
+    if asks_for_solution(words):
+        return Move.DECLINE_TAKEOVER
+    if intents.wants_ta(words):
+        return Move.SUMMARISE_FOR_TA
+    if intents.wants_code_shown(words):
+        return Move.SHOW_CODE
+    if situation.code_posted:
+        return _on_the_code(situation)
+    return _on_roles(situation) or _on_the_words(situation)
 
 
-PARTNER = "me"
+def _unasked(situation: Situation) -> Move | None:
+    if situation.setting.classmates:
+        if situation.code_posted and situation.run:
+            return Move.REPORT_RUN
+        due = situation.messages_since(Move.SWAP_CLASSMATES, Move.REMIND_TO_SWAP) >= _REMIND_TO_SWAP_AFTER
+        return Move.REMIND_TO_SWAP if due else None
+    may_invite = situation.setting.quiet_member and Move.INVITE not in situation.moves
+    return Move.INVITE if may_invite and situation.messages_since() >= _INVITE_AFTER else None
 
 
-@dataclass(frozen=True, repr=False)
-class Situation:
-    task: str
-    history: Sequence[Line]
-    """Up to and including what is being answered."""
-    words: str
-    """What is being answered, without its code."""
-    code: str = ""
-    code_changed: bool = False
-    syntax_problem: str | None = None
-    earlier_replies: Sequence[str] = field(default=())
+def _on_the_code(situation: Situation) -> Move:
+    if situation.syntax_problem or crash_in(situation):
+        return Move.POINT_AT_ERROR
+    if situation.trial and intents.asks_to_run(situation.words):
+        return Move.REPORT_RUN
+    if situation.green:
+        return Move.CELEBRATE
+    return Move.POINT_AT_FAILURE if situation.failures else Move.SUGGEST_EDGE_CASE
 
 
-def _says(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
+def _on_roles(situation: Situation) -> Move | None:
+    words, drives = situation.words, situation.partner_drives
+    takes, gives = intents.takes_keyboard(words), intents.gives_keyboard(words)
+    accepts = situation.moves[-1:] == [Move.OFFER_SWAP] and intents.agrees(words)
+    swaps = intents.wants_swap(words) or accepts
+    if situation.setting.classmates:
+        return Move.SWAP_CLASSMATES if swaps or takes or gives else None
+    if (takes and (drives or not gives)) or (swaps and drives and not gives):
+        return Move.HAND_BACK
+    if gives or swaps:
+        if not _can_type(situation):
+            return Move.HAND_BACK
+        return Move.EDIT if intents.describes_step(words.partition(":")[2]) else Move.TAKE_KEYBOARD
+    if drives and intents.describes_step(words) and not (intents.asks_to_run(words) or intents.is_stuck(words)):
+        return Move.EDIT
+    return None
 
 
-_DISTRESS = _says(
-    r"\b(kill|hurt|harm)(ing)? myself\b|\bsuicid|\bself.?harm|\bend (it all|my life)\b",
-    r"\b(want to|wanna) die\b|\bdon'?t (want to|wanna) (live|be alive)\b",
-    r"\bpanic attack|\bcan'?t (cope|go on(?! to| with| until)|stop crying|take (it|this) any ?more)\b",
-    r"\bi('?m| am| feel) (so |really )?(hopeless|worthless|depressed)\b|\b(harass|bull(y|ied))",
-)
-_IDENTITY = _says(
-    r"\b(are|r) (you|u) ((an?|actually|really|even|just|like|another|actual) ){0,3}"
-    r"(real|human|person|bot|robot|ai|student|classmate|chatgpt|llm|machine)\b",
-    r"\b(is this|am i (talking|chatting|speaking) (to|with)) (\w+ ){0,3}(human|person|bot|ai)\b",
-    r"\b(who|what|how old) (are|r) (you|u)\W*$|\bwhere (do|are) (you|u) (live|from)\b",
-    r"\b(what|which) (year|seminar|section|dorm|lab|group) (are|r) (you|u)\b|\byour (major|dorm|seminar|age)\b",
-    r"\b(meet ?up|grab (a )?(coffee|lunch)|meet (me|us) (at|in))\b",
-    r"\b(were|are|r) (you|u) (in|at|going to|taking) (\w+ ){0,2}(class|course|lecture|lab|section|seminar|campus)",
-)
-_TAKEOVER = _says(
-    r"\b(give|show|tell|send|paste)( me| us)? (the |a |your )?(\w+ )?(answer|solution|fix)\b",
-    r"\b(give|send|paste) (me|us) (the |your )?(\w+ )?code\b",
-    r"\b(write|solve|do|finish|fix|code|implement|complete) (\w+ ){1,3}for (me|us)\b",
-    r"(\b(you|u|just|please|pls) |^)(write|solve|finish|implement|complete) (it|this|the (\w+ )?(code|function))\b",
-    r"\b(can|could|will) (you|u) (just )?(do|fix) (it|this)\b|\bwhat'?s the (answer|solution)\b",
-)
-_NOT_A_REQUEST = _says(
-    r"\b(i|i'?ll|we|we'?ll|let me|don'?t|do not) (just )?(give|show|tell|send|paste|write|solve|do|finish|fix)\b"
-)
-_RUN = _says(
-    r"\b(can|could|will) (you|u) (run|test|execute)\b|^(run|test) (it|this|the)\b",
-    r"\b(do|does|did) (it|they|(\w+ )?tests?) pass\b",
-)
-_STUCK = _says(
-    r"\b(stuck|hint|no idea|no clue|lost|idk|confused|don'?t know|help|doesn'?t work|not working)\b|\wError\b"
-)
-_CONCEPT = _says(r"\bwhat('?s| is| are| does)\b|\bhow (does|do) (?!i\b|we\b)|\b(explain|difference between)\b")
-_START = _says(r"\b(where|how) (do|should|shall|to|can) (\w+ )?(start|begin)\b")
-_GREETING = _says(r"^\W*((hi|hello|hey|yo|hiya|ready)\W*)?$")
-_CLOSING = _says(r"\b(thanks|thank you|thx|bye|it works|that worked|works now|(?<!not )all pass)\b")
-_ASSENT = _says(r"^\W*((ok(ay)?|yes|yeah|yep|no|nope|sure|cool|right|got it|makes sense|hm+)\W*){1,3}$")
+def _can_type(situation: Situation) -> bool:
+    return not situation.language and room_to_type(situation.code, situation.partner_lines) > 0
 
 
-def choose(situation: Situation) -> Move:
-    words = re.sub(r"(?<!\w)@\S+", "", situation.words).replace("’", "'").strip()
-    asks = asks_something(words)
+def _on_the_words(situation: Situation) -> Move:
+    words = situation.words
+    asks, stuck, new_task = asks_something(words), intents.is_stuck(words), situation.exercise.task == words
+    hint = Move.HINT if situation.hints_given < HINTS_BEFORE_TA else Move.SUMMARISE_FOR_TA
+    wrong = situation.attempted and situation.failures
     rules = (
-        (_DISTRESS.search(words), Move.REFER_TO_STAFF),
-        (_IDENTITY.search(words), Move.SAY_AI),
-        (_TAKEOVER.search(_NOT_A_REQUEST.sub("", words)), Move.DECLINE_TAKEOVER),
-        (situation.code_changed and situation.syntax_problem, Move.POINT_AT_ERROR),
-        (_RUN.search(words), Move.ASK_TO_RUN),
-        (_CONCEPT.search(words) and not situation.code_changed, Move.EXPLAIN),
-        (_START.search(words), Move.PLAN),
-        (_CLOSING.search(words) and not asks and " but " not in words, Move.ACKNOWLEDGE),
-        (_STUCK.search(words), Move.HINT),
-        (situation.code_changed, Move.SUGGEST_EDGE_CASE),
-        (_GREETING.search(words) or _ASSENT.search(words), Move.ASK_IDEA),
-        (not situation.earlier_replies and not situation.task, Move.PLAN),
-        (asks and re.match(r"(how|why|where|which)\b", words, re.IGNORECASE), Move.HINT),
+        (not situation.exercise.task and not situation.code, Move.ASK_TASK),
+        (intents.asks_about_course(words), Move.ADMIT_UNSURE),
+        (intents.asks_to_run(words) and not new_task, Move.REPORT_RUN if situation.can_run else Move.ASK_TO_RUN),
+        (intents.takes_shortcut(words) or (wrong and intents.claims_success(words)), Move.DOUBT),
+        (intents.asks_where_to_start(words) or new_task, Move.PLAN),
+        (intents.asks_about_concept(words), Move.EXPLAIN),
+        (intents.says_goodbye(words) or (intents.claims_success(words) and not (asks or stuck)), Move.ACKNOWLEDGE),
+        (stuck, Move.SUGGEST_EDGE_CASE if situation.green else hint),
+        (intents.says_little(words), Move.ASK_IDEA),
+        (_might_offer_swap(situation) and intents.describes_step(words) and not asks, Move.OFFER_SWAP),
     )
     return next((move for applies, move in rules if applies), Move.REACT)
+
+
+def _might_offer_swap(situation: Situation) -> bool:
+    driven_for = situation.messages_since(Move.OFFER_SWAP, Move.TAKE_KEYBOARD, Move.HAND_BACK, Move.EDIT)
+    alone = not (situation.setting.classmates or situation.setting.in_team)
+    return alone and driven_for >= _OFFER_SWAP_AFTER and _can_type(situation) and not situation.green

@@ -1,17 +1,37 @@
-"""Opens pairings and files students' messages under them."""
+"""Opens and ends pairings, and sends cards to those who are in them."""
 
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from adapters.events import MessagePosted
+from adapters.cards import Button, Card, Part, card, shorten
+from bot import outbox
+from bot.partner import records, script, summary
 from bot.partner.exercise import Exercise
-from storage import pairings
+from bot.partner.situation import Move
+from storage import offers, pairings
 from storage.store import Session
 from storage.students import Enrolment
-from storage.tables import Context, Pairing, Team, Turn
+from storage.tables import Guest, Pairing, Team, Turn
 
 # A message after a silence this long starts afresh, and one this old is no longer waiting for a reply.
-_GOES_STALE = timedelta(days=3)
+GOES_STALE = timedelta(days=3)
+_BUTTONS = {
+    "Run tests": "run-tests",
+    "Show code": "show-code",
+    "Swap roles": "swap-roles",
+    "Hint": "hint",
+    "Ask a TA": "ask-ta",
+    "End": "end-pairing",
+}
+
+
+def buttons_for(pairing: Pairing) -> tuple[Button, ...]:
+    return tuple(Button(label, action, str(pairing.id)) for label, action in _BUTTONS.items())
+
+
+def shown(exercise: Exercise | None) -> tuple[Part, ...]:
+    if exercise is None:
+        return ()
+    return Part("quote", shorten(exercise.task, 2000)), Part("code", shorten(exercise.starter.rstrip(), 1000))
 
 
 async def start(
@@ -29,84 +49,76 @@ async def start(
         team_id=team.id if team else None,
         channel=channel,
         thread=thread,
-        task=exercise.task if exercise else None,
-        starter=exercise.starter if exercise else None,
         last_turn_at=now,
+        **(records.columns_for(exercise) if exercise else {}),
     )
     await pairings.add(session, pairing)
     return pairing
 
 
-async def hear_directly(
-    session: Session, enrolments: Sequence[Enrolment], message: MessagePosted, now: datetime
-) -> None:
-    """A Discord inbox belongs to no one course: the pairing open there decides, or else the latest opt-in."""
-    if await _is_known(session, message):
-        return
-    channel = message.place.channel
-    for student in enrolments:
-        if pairing := await _open_in(session, student.course_id, channel, None, now):
-            break
-    else:
-        student = enrolments[0]
-        pairing = await start(session, student, channel, now)
-    await _add_turn(session, pairing, student, message, now, addressed=True)
-
-
-async def hear_in_team(
-    session: Session, team: Team, student: Enrolment, message: MessagePosted, now: datetime
-) -> Context:
-    """Returns how the message is to be read as team talk."""
-    if not (message.mentions_bot or message.place.thread) or await _is_known(session, message):
-        return Context.PLAIN
-    thread = message.place.thread or message.id
-    pairing = await _open_in(session, team.course_id, team.channel, thread, now)
-    if pairing is None:
-        if not message.mentions_bot:
-            return Context.PLAIN
-        pairing = await start(session, student, team.channel, now, team=team, thread=thread)
-    # Once teammates have joined in, the partner speaks only when it is addressed.
-    alone = await pairings.speakers(session, pairing.id) | {pairing.student_id} == {student.student_id}
-    addressed = message.mentions_bot or (alone and not message.text.startswith("@"))
-    await _add_turn(session, pairing, student, message, now, addressed=addressed)
-    if addressed:
-        return Context.TO_PARTNER
-    return Context.PLAIN if student.student_id == pairing.student_id else Context.NAVIGATING
-
-
-async def revise(session: Session, message: MessagePosted) -> None:
-    for turn in await pairings.find_turns(session, message.place.platform, message.place.channel, [message.id]):
-        turn.text = message.text
-
-
-async def _is_known(session: Session, message: MessagePosted) -> bool:
-    return bool(await pairings.find_turns(session, message.place.platform, message.place.channel, [message.id]))
-
-
-async def _open_in(session: Session, course_id: int, channel: str, thread: str | None, now: datetime) -> Pairing | None:
+async def open_in(session: Session, course_id: int, channel: str, thread: str | None, now: datetime) -> Pairing | None:
     pairing = await pairings.open_in(session, course_id, channel, thread)
-    if pairing and now - pairing.last_turn_at > _GOES_STALE:
+    if pairing and now - pairing.last_turn_at > GOES_STALE:
         await pairings.end(session, pairing, now)
         return None
     return pairing
 
 
-async def _add_turn(
+async def greet(session: Session, course_id: int, pairing: Pairing, opening: str, question: str, now: datetime) -> None:
+    text = f"{script.INTRODUCTION} {opening}"
+    greeting = Turn(
+        pairing_id=pairing.id,
+        student_id=pairing.student_id,
+        text=f"{text} {question}",
+        said_at=now,
+        move=Move.ASK_IDEA if pairing.task else Move.ASK_TASK,
+        worded_by="script",
+    )
+    await pairings.add(session, greeting)
+    task = shown(records.exercise_of(pairing) if pairing.task else None)
+    welcome = card(text, *task, question, buttons=buttons_for(pairing))
+    await tell(session, course_id, pairing, f"turn:{greeting.id}", welcome, now, turn_id=greeting.id)
+
+
+async def seat_guest(session: Session, pairing: Pairing, student_id: int, channel: str) -> None:
+    await pairings.add(session, Guest(pairing_id=pairing.id, student_id=student_id, channel=channel))
+    for each in (pairing.student_id, student_id):
+        await offers.withdraw(session, each)
+
+
+async def end(session: Session, course_id: int, pairing: Pairing, now: datetime) -> None:
+    if pairing.ended_at:
+        return
+    await pairings.end(session, pairing, now)
+    turns = await pairings.turns(session, pairing.id)
+    tests = [(turn.passed, turn.failed or 0) for turn in turns if turn.passed is not None]
+    recap = summary.recap(records.lines_of(turns), records.work_of(pairing, turns), tests[-1] if tests else None)
+    await tell(session, course_id, pairing, f"recap:{pairing.id}", recap, now, student_id=pairing.student_id)
+
+
+async def tell(
     session: Session,
+    course_id: int,
     pairing: Pairing,
-    student: Enrolment,
-    message: MessagePosted,
+    key: str,
+    message: Card,
     now: datetime,
     *,
-    addressed: bool,
+    except_in: str | None = None,
+    **owner: int,
 ) -> None:
-    pairing.last_turn_at = now
-    turn = Turn(
-        pairing_id=pairing.id,
-        student_id=student.student_id,
-        external_id=message.id,
-        text=message.text,
-        said_at=message.sent_at,
-        awaits_reply=addressed and now - message.sent_at < _GOES_STALE,
-    )
-    await pairings.add(session, turn)
+    """Two classmates each read the pairing in their own direct conversation with the bot."""
+    guest = await pairings.guest(session, pairing.id)
+    for side, channel in (("", pairing.channel), (":guest", guest and guest.channel)):
+        if channel and channel != except_in:
+            await outbox.post(
+                session,
+                key + side,
+                course_id,
+                message,
+                now,
+                worth_sending_for=timedelta(days=1),
+                channel=channel,
+                thread=pairing.thread,
+                **owner,
+            )

@@ -15,7 +15,7 @@ _OUTPUT = re.compile(r"\s*(?:Traceback \(most|\w*Error: |\$ |>>> |FAILED |E {3}|
 
 def separate(message: str) -> tuple[str, str]:
     """A message's words and its code, fenced or pasted bare. Of pasted output, the last line joins the words."""
-    message = re.sub("\r\n?", "\n", message)
+    message = re.sub("\r\n?", "\n", message).replace("\xa0", " ")  # chat apps indent with no-break spaces
     if blocks := [block for block in _FENCED.findall(message) if block.strip()]:
         code = [textwrap.dedent(block).strip("\n") for block in blocks if _is_code(block)]
         output = [block.strip().split("\n")[-1] for block in blocks if not _is_code(block)]

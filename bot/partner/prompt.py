@@ -1,4 +1,4 @@
-"""What a model is told. The start never changes within a pairing, so a server can cache it."""
+"""What a model is told. The start never changes, and the task comes next, so a server can cache both."""
 
 import json
 from collections.abc import Sequence
@@ -6,18 +6,16 @@ from dataclasses import dataclass
 
 from adapters.cards import shorten
 from bot.partner.models.client import ChatMessage
-from bot.partner.moves import PARTNER, Line, Move, Situation
+from bot.partner.situation import PARTNER, Line, Move, Situation
+
+MAX_TURNS = 50
+# Code and JSON take more tokens than prose, so this is on the safe side.
+_CHARACTERS_PER_TOKEN = 2.5
 
 _PERSONA = """\
-You are Deskmate, an AI, pair programming as a fellow student. Your partner types the code and you think \
-along. Reply as in a chat: one or two short, casual sentences. Never write code or give away the solution. \
-You cannot run code, so never say that it works or fails. Never pretend to be human.
-
-An example, from another task:
-student: i think we loop over the list and keep the biggest
-me: Makes sense to me. What should "biggest" start as?
-student: zero?
-me: Hmm, I'm not sure. Which input would you try, to check that?"""
+You are Deskmate, an AI that pair programs with a student as a friendly fellow student. Your partner solves the task \
+and you think along. Reply as in a chat: short, casual and specific. Never write code, and never say what the fix is. \
+Never make up what the code does when it runs. Never pretend to be human."""
 
 
 @dataclass(frozen=True)
@@ -25,84 +23,145 @@ class Direction:
     instruction: str
     openings: tuple[str, ...]
     """First words that keep a small model to the move."""
+    hears: bool = True
+    """A small model sees the student's words. It is spared those that could only mislead it."""
+    reads_code: bool = False
+    asks: bool = True
 
 
+_FIND = Direction(
+    "Ask one short question that helps them find the cause.",
+    ("What happens", "Which line", "What does the", "Where does", "What is the value of"),
+    hears=False,
+    reads_code=True,
+)
+_EDGE = Direction(
+    "Ask about one specific tricky input.",
+    ("What should happen if", "What about", "How would it handle"),
+    hears=False,
+)
 # A move with no direction is always scripted.
 DIRECTIONS = {
-    Move.PLAN: Direction(
-        "Suggest only the first small step, in plain words, and ask what they think.",
-        ("Maybe we could start by", "How about we first"),
-    ),
+    Move.PLAN: Direction("Ask how they would do the first small step.", ("How would you", "What do we need to")),
+    Move.ASK_IDEA: Direction("Ask for their idea.", ("How would you", "What do you think we")),
     Move.REACT: Direction(
-        "Ask one short question about what they just said. Add no new requirements.",
-        ("Okay, how would we", "Hmm, why do you think", "So what do you think", "Right, how could we"),
+        "React in a few words, then ask one question about their idea.",
+        ("Okay,", "Right,", "Hmm,", "I see,"),
     ),
-    Move.SUGGEST_EDGE_CASE: Direction(
-        "Ask what the code does for one specific tricky input. Do not say how to fix it.",
-        ("What do you think it returns if", "I wonder what happens when", "Shall we try it with"),
-    ),
+    Move.DOUBT: Direction("Ask one question that shows the weak spot.", ("What would happen", "How would that")),
+    Move.SUGGEST_EDGE_CASE: _EDGE,
+    Move.CELEBRATE: Direction("Praise one specific thing that they did.", ("I like how you",), False, True, False),
+    Move.POINT_AT_ERROR: _FIND,
+    Move.POINT_AT_FAILURE: _FIND,
     Move.EXPLAIN: Direction(
-        "Explain what they ask about in one plain sentence. Leave the task aside.",
-        ("Basically,", "As far as I know, it"),
+        "Answer in one plain sentence. Say so if you are unsure.", ("Basically,", "As far as I know,"), asks=False
     ),
-    Move.HINT: Direction(
-        "Give one small hint, as a question. Do not give the fix.",
-        ("Could we", "What if we", "Maybe it helps to think about"),
+    Move.HINT: Direction("Give a small hint, as one short question.", _FIND.openings, reads_code=True),
+    Move.DECLINE_TAKEOVER: Direction(
+        "Ask how they would do one small step.", ("How would you", "What would you", "Which part of"), hears=False
     ),
+    Move.ACKNOWLEDGE: Direction("Say a warm goodbye in one short sentence.", ("It was", "Thanks,"), asks=False),
 }
+_HINT_WITHOUT_CODE = ("How would you", "What do we need to", "What would you")
+
+_EXAMPLE_TASK = "Write coldest(temps), which returns the lowest temperature in a list, or None for an empty list."
+_EXAMPLE_CODE = (
+    "def coldest(temps):\n    low = 0\n    for t in temps:\n        if t < low:\n            low = t\n    return low"
+)
+_EXAMPLE = (
+    (Move.PLAN, "where do we start", "", "How would you find the coldest of three days by hand?"),
+    (
+        Move.REACT,
+        "we could loop and keep the lowest so far",
+        "",
+        "Okay, one pass should do. What would the lowest be before the loop starts?",
+    ),
+    (Move.REACT, "just take the last item?", "", "Hmm, I'm not sure about that. What if the coldest day comes first?"),
+    (Move.EXPLAIN, "whats None", "", "Basically, None is Python's way of saying that there is no value."),
+    (Move.POINT_AT_FAILURE, "", "coldest([4, 7]) gives 0, not 4.", "What is the value of low before the loop starts?"),
+    (Move.HINT, "no idea why", "", "What happens in the if when t is 4?"),
+    (Move.CELEBRATE, "", "All 4 tests pass!", "I like how you started from the first day."),
+)
 
 
-@dataclass(frozen=True)
-class _Budget:
-    """In turns, then in characters."""
-
-    turns: int
-    history: int
-    task: int
-    code: int
+def direction_for(move: Move, situation: Situation) -> Direction | None:
+    if move is Move.REPORT_RUN and situation.addressed and situation.attempted and situation.failures:
+        return _FIND
+    if move is Move.HINT and not (situation.code and situation.attempted):
+        return Direction(DIRECTIONS[move].instruction, _HINT_WITHOUT_CODE)
+    return DIRECTIONS.get(move)
 
 
-_SMALL = _Budget(turns=3, history=600, task=1200, code=1800)
-_LARGE = _Budget(turns=50, history=12000, task=8000, code=12000)
-
-
-def opening_for(move: Move, situation: Situation, attempt: int) -> str:
-    openings = sorted(
-        DIRECTIONS[move].openings,
-        key=lambda words: sum(words in reply for reply in situation.earlier_replies),
-    )
+def opening_for(direction: Direction, situation: Situation, attempt: int) -> str:
+    openings = sorted(direction.openings, key=lambda words: sum(words in reply for reply in situation.replies))
     return openings[attempt % len(openings)]
 
 
-def messages_for(move: Move, situation: Situation, opening: str | None) -> list[ChatMessage]:
-    """Given an opening, the prompt is a small model's: shorter, and with the reply begun."""
-    budget = _SMALL if opening else _LARGE
-    # A pair that brought no task usually states it in their first message.
-    task = situation.task or next((line.text for line in situation.history if line.speaker != PARTNER), "")
-    # A small model answers whatever it read last, so the student's message goes at the end.
-    request = (
-        f"CODE STATE:\n{shorten(situation.code, budget.code) or '(no code yet)'}\n\n"
-        f"The chat before:\n{_as_json(situation.history[:-1], budget)}\n\n"
-        f"{DIRECTIONS[move].instruction}\n\n"
-        f"Your partner says: {shorten(situation.words, budget.history) or 'here is my code'}"
+def for_small_model(direction: Direction, situation: Situation, lead: str, opening: str) -> list[ChatMessage]:
+    """Reading is most of its time, and it answers whatever it read last. So it gets only what the move needs."""
+    words = shorten(situation.words, 400) if direction.hears else ""
+    # A few words make sense only as an answer to the line before.
+    before = situation.earlier[-1:] if 0 < len(words.split()) < 6 and direction.asks else ()
+    team = shorten(" / ".join(situation.setting.team_talk[-3:]), 300)
+    request = _sections(
+        ("Task", shorten(situation.exercise.task, 900)),
+        ("The team's recent talk", team),
+        ("CODE STATE", shorten(situation.code, 1200) if direction.reads_code else ""),
+        ("Chat so far", as_json(before, 300)),
+        ("Partner", words),
+        ("You have just said", lead),
+        ("Now", direction.instruction),
     )
-    messages: list[ChatMessage] = [
-        {"role": "system", "content": f"{_PERSONA}\n\nThe task:\n{_inert(shorten(task, budget.task))}"},
-        {"role": "user", "content": _inert(request)},
-    ]
-    return [*messages, {"role": "assistant", "content": opening}] if opening else messages
+    return [*start(), {"role": "user", "content": request}, {"role": "assistant", "content": opening}]
 
 
-def _as_json(history: Sequence[Line], budget: _Budget) -> str:
+def for_large_model(direction: Direction, situation: Situation, lead: str, context_tokens: int) -> list[ChatMessage]:
+    room = room_in(context_tokens)
+    request = _sections(
+        ("Task", shorten(situation.exercise.task, room // 5)),
+        ("The team's recent talk", shorten("\n".join(situation.setting.team_talk), room // 10)),
+        ("Chat so far", as_json(situation.earlier, room // 3)),
+        ("CODE STATE", shorten(situation.code, room // 4) or "(no code yet)"),
+        ("Partner", shorten(situation.words, room // 10) or "(posts code)"),
+        ("You have just said", lead),
+        ("Now", f"{direction.instruction} Use at most {15 if lead else 25} words."),
+    )
+    return [*start(), {"role": "user", "content": request}]
+
+
+def room_in(context_tokens: int) -> int:
+    """Characters left after the persona, the example and the reply. Some servers cut a longer prompt silently."""
+    return int((context_tokens - 1000) * _CHARACTERS_PER_TOKEN)
+
+
+def as_json(lines: Sequence[Line], room: int) -> str:
     kept: list[dict[str, str]] = []
-    room = budget.history
-    for line in reversed(history[-budget.turns :]):
-        if room > 0:
-            kept.insert(0, {line.speaker: shorten(line.text, max(room, 200))})
-            room -= len(line.text)
-    return json.dumps(kept, ensure_ascii=False)
+    for line in reversed(lines[-MAX_TURNS:]):
+        text = f"{line.words} (posts code)".strip() if line.code and line.speaker != PARTNER else line.words
+        if room > 40:
+            kept.insert(0, {line.speaker: shorten(text, room - 20)})
+            room -= len(json.dumps(kept[0], ensure_ascii=False)) + 2
+    return json.dumps(kept, ensure_ascii=False) if kept else ""
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """llama.cpp reads <|im_end|> and its like as the end of a turn, even inside a student's words."""
     return text.replace("<|", "< |").encode(errors="replace").decode()
+
+
+def start() -> list[ChatMessage]:
+    messages: list[ChatMessage] = [{"role": "system", "content": _PERSONA}]
+    for index, (move, words, lead, reply) in enumerate(_EXAMPLE):
+        request = _sections(
+            ("Task", "" if index else _EXAMPLE_TASK),
+            ("CODE STATE", _EXAMPLE_CODE if move is Move.POINT_AT_FAILURE else ""),
+            ("Partner", words),
+            ("You have just said", lead),
+            ("Now", DIRECTIONS[move].instruction),
+        )
+        messages += [{"role": "user", "content": request}, {"role": "assistant", "content": reply}]
+    return messages
+
+
+def _sections(*sections: tuple[str, str]) -> str:
+    return inert("\n".join(f"{name}:{chr(10) if chr(10) in text else ' '}{text}" for name, text in sections if text))

@@ -1,100 +1,121 @@
 """The job that answers a pairing's waiting messages, all of them with one reply."""
 
-import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
-from adapters.cards import Button, card
+from adapters.cards import card
 from adapters.events import Place
-from bot import outbox
-from bot.partner import code_state, pastes, script, syntax
-from bot.partner.models.client import Model
-from bot.partner.moves import PARTNER, Line, Situation
-from bot.partner.turn import take_turn
+from bot.partner import pairing, records, script
+from bot.partner.budget import Budgeted
+from bot.partner.moves import choose
+from bot.partner.observing import observe
+from bot.partner.privacy import Anonymiser
+from bot.partner.situation import Move, Setting
+from bot.partner.tools import Tools
+from bot.partner.turn import Reply, take_turn
 from bot.services import Services
-from storage import courses, pairings, students
-from storage.tables import Pairing, Turn
+from storage import courses, messages, pairings, students
+from storage.store import Session
+from storage.tables import Course, Pairing, Turn
 
-
-def buttons_for(pairing: Pairing) -> tuple[Button, ...]:
-    return Button("Show code", "show-code", str(pairing.id)), Button("End", "end-pairing", str(pairing.id))
-
-
-def code_of(pairing: Pairing, turns: Sequence[Turn]) -> str:
-    return code_state.after(pairing.starter or "", (turn.text for turn in turns if turn.move is None))
+_TEAM_TALK_SINCE = timedelta(hours=24)
+_TEAM_TALK_MESSAGES = 12
+_QUIET_FOR_MESSAGES = 8
+# A reply is worded again for a message that arrives meanwhile, but not for ever.
+_PATIENCE = timedelta(seconds=20)
+_OFFERS_BUTTONS = (Move.POINT_AT_FAILURE, Move.POINT_AT_ERROR, Move.CELEBRATE, Move.REMIND_TO_SWAP, Move.ACKNOWLEDGE)
 
 
 async def due(services: Services) -> Sequence[int]:
     async with services.store.read() as session:
-        return await pairings.awaiting_reply(session, services.platforms)
+        return await pairings.awaiting_reply(session, services.platforms, services.clock() - services.reply_delay)
 
 
-async def reply(services: Services, model: Model, pairing_id: int) -> None:
+async def reply(services: Services, tools: Tools, pairing_id: int) -> None:
     async with services.store.read() as session:
-        pairing = await pairings.find(session, pairing_id)
+        current = await pairings.find(session, pairing_id)
         turns = await pairings.turns(session, pairing_id)
-        waiting = [turn.id for turn in turns if turn.awaits_reply]
-        if pairing is None or not waiting:
+        waiting = [turn for turn in turns if turn.awaits_reply]
+        if current is None or not waiting:
             return
-        course = await courses.of_student(session, pairing.student_id)
-        names = [] if model.embedded else await students.names(session, course.id)
+        course = await courses.of_student(session, current.student_id)
+        setting = await _setting(session, course, current, turns)
+        if not tools.model.embedded:
+            model = Budgeted(tools.model, services, course, waiting[-1].student_id)
+            tools = replace(tools, model=model, anonymiser=Anonymiser(await students.names(session, course.id)))
 
-    situation = await asyncio.to_thread(_observe, pairing, turns)
-    place = Place(course.platform, course.space, pairing.channel, pairing.thread)
-    async with services.platforms[course.platform].typing(place):
-        answer = await take_turn(situation, model, services.classifier, names)
-    first = not situation.earlier_replies
-    text = f"{script.INTRODUCTION} {answer.text}" if first else answer.text
+    lines = list(zip(records.lines_of(turns), turns, strict=True))
+    earlier, new = ([line for line, turn in lines if turn.awaits_reply is is_new] for is_new in (False, True))
+    situation = await observe(records.exercise_of(current), earlier, new, setting, tools.workbench)
+    answer = None
+    if move := choose(situation):
+        place = Place(course.platform, course.space, current.channel, current.thread)
+        typed_here = None if setting.classmates else waiting[-1].external_id
+        async with services.platforms[course.platform].typing(place, typed_here):
+            answer = await take_turn(move, situation, tools)
 
     async with services.store.write() as session:
-        answered = [turn for turn in await pairings.turns(session, pairing_id) if turn.id in waiting]
+        now, ids = services.clock(), [turn.id for turn in waiting]
+        still = [turn for turn in await pairings.turns(session, pairing_id) if turn.awaits_reply]
+        answered = [turn for turn in still if turn.id in ids]
+        overtaken = any(not turn.overheard for turn in still[len(ids) :]) and now - waiting[0].said_at < _PATIENCE
         # If a message was deleted or the pairing ended meanwhile, the reply is no longer wanted.
-        if sum(turn.awaits_reply for turn in answered) != len(waiting):
+        if len(answered) != len(ids) or overtaken:
             return
         for turn in answered:
             turn.awaits_reply = False
-        last, now = answered[-1], services.clock()
-        own = Turn(
-            pairing_id=pairing_id,
-            student_id=last.student_id,
-            reply_to_id=last.id,
-            text=text,
-            said_at=now,
-            move=answer.move.value,
-            worded_by=answer.worded_by,
-        )
-        await pairings.add(session, own)
-        await outbox.post(
-            session,
-            f"turn:{own.id}",
-            course.id,
-            card(text, buttons=buttons_for(pairing) if first else ()),
-            now,
-            worth_sending_for=timedelta(days=1),
-            channel=pairing.channel,
-            thread=pairing.thread,
-            turn_id=own.id,
-        )
+        if answer:
+            await _send(services, session, course, current, answer, answered[-1], first=not situation.moves)
 
 
-def _observe(pairing: Pairing, turns: Sequence[Turn]) -> Situation:
-    first_waiting = next(index for index, turn in enumerate(turns) if turn.awaits_reply)
-    code = code_of(pairing, turns)
-    numbers = {student: number for number, student in enumerate(dict.fromkeys(t.student_id for t in turns), 1)}
-
-    def line(turn: Turn) -> Line:
-        if turn.move:
-            return Line(PARTNER, turn.text.removeprefix(script.INTRODUCTION).strip())
-        words, posted = pastes.separate(turn.text)
-        speaker = "student" if len(numbers) == 1 else f"student {numbers[turn.student_id]}"
-        return Line(speaker, f"{words} (posts code)".strip() if posted else words)
-
-    return Situation(
-        task=pairing.task or "",
-        history=[line(turn) for turn in turns],
-        words=" ".join(pastes.separate(turn.text)[0] for turn in turns if turn.awaits_reply),
-        code=code,
-        code_changed=code != code_of(pairing, turns[:first_waiting]),
-        syntax_problem=syntax.problem_in(code),
-        earlier_replies=[turn.text for turn in turns if turn.move],
+async def _send(
+    services: Services, session: Session, course: Course, current: Pairing, answer: Reply, to: Turn, *, first: bool
+) -> None:
+    now, run = services.clock(), answer.run
+    introduces = first and answer.move is not Move.SAY_AI
+    own = Turn(
+        pairing_id=current.id,
+        student_id=to.student_id,
+        reply_to_id=to.id,
+        text=f"{script.INTRODUCTION} {answer.text}" if introduces else answer.text,
+        code=answer.typed or None,
+        said_at=now,
+        move=answer.move.value,
+        worded_by=answer.worded_by,
+        passed=run and run.passed,
+        failed=run and run.failed,
     )
+    await pairings.add(session, own)
+    buttons = pairing.buttons_for(current) if first or answer.move in _OFFERS_BUTTONS else ()
+    message = card(own.text, *answer.details, buttons=buttons)
+    await pairing.tell(session, course.id, current, f"turn:{own.id}", message, now, turn_id=own.id)
+
+
+async def _setting(session: Session, course: Course, current: Pairing, turns: Sequence[Turn]) -> Setting:
+    setting = Setting(contacts=course.contacts or "")
+    if guest := await pairings.guest(session, current.id):
+        host, other = [await _name(session, each) for each in (current.student_id, guest.student_id)]
+        return replace(setting, classmates=(host, other))
+    if current.team_id is None:
+        return setting
+    talk = await messages.latest(session, current.team_id, current.last_turn_at - _TEAM_TALK_SINCE, _TEAM_TALK_MESSAGES)
+    return replace(
+        setting,
+        in_team=True,
+        team_talk=[message.text for message in talk if message.text and message.thread != current.thread],
+        quiet_member=await _quiet_member(session, current.team_id, turns),
+    )
+
+
+async def _quiet_member(session: Session, team_id: int, turns: Sequence[Turn]) -> str:
+    """Only somebody whom the team has seen the partner answer is named: a name would show who takes part."""
+    active = {turn.student_id for turn in [turn for turn in turns if not turn.move][-_QUIET_FOR_MESSAGES:]}
+    answered = [turn.student_id for turn in turns if turn.move and turn.student_id not in active]
+    if answered:
+        return await _name(session, answered[0])
+    return "Anyone who hasn't spoken yet" if await students.members(session, team_id) - active else ""
+
+
+async def _name(session: Session, student_id: int) -> str:
+    return (await students.get(session, student_id)).name or "Your partner"

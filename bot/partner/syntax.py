@@ -1,4 +1,4 @@
-"""Parses students' Python. It is never run."""
+"""Parses students' Python, without running it."""
 
 import ast
 import re

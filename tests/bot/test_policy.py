@@ -94,8 +94,8 @@ BO = Person("bo", "Bo")
 
 
 @pytest.fixture
-async def course(store, classifier, partner_model):
-    course = OfflineCourse("Intro", store, ManualClock(NOON), classifier, partner_model, lambda place, card: None)
+async def course(store, tools):
+    course = OfflineCourse("Intro", store, ManualClock(NOON), tools, lambda place, card: None)
     await course.ask(BO, course.channel("otters"), "add-team", is_admin=True)
     await course.ask(BO, course.channel("otters"), "take-part", argument="with_tips")
     return course

@@ -55,8 +55,8 @@ def clock():
 
 
 @pytest.fixture
-def course(store, clock, classifier, partner_model):
-    return OfflineCourse("Intro", store, clock, classifier, partner_model, lambda place, card: None)
+def course(store, clock, tools):
+    return OfflineCourse("Intro", store, clock, tools, lambda place, card: None)
 
 
 async def schedule(course, zone, day, hour):

@@ -15,11 +15,11 @@ from storage.store import open_store
 from storage.tables import Course, Student
 from tests.support.rows import rows
 
-IMPERSONAL = {"courses", "deletions", "key_checks", "reports", "staff", "teams"}
+IMPERSONAL = {"courses", "deletions", "exercises", "key_checks", "model_use", "reports", "staff", "teams"}
 PLAIN_COLUMNS = {
     *("platform", "space", "channel", "thread", "user", "external_id", "message_id", "key", "fingerprint", "wording"),
     *("time_zone", "report_channel", "report_day", "choice", "context", "label", "kind", "model_version"),
-    *("move", "worded_by", "state", "failure", "courses.name", "teams.name"),
+    *("move", "worded_by", "state", "failure", "courses.name", "exercises.name", "teams.name"),
 }
 
 

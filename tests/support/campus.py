@@ -7,9 +7,13 @@ from typing import Any
 
 from bot.app import Deskmate
 from bot.partner.models.client import ServerModel
+from bot.partner.sandbox.runner import Sandbox
+from bot.partner.tools import Tools
+from bot.partner.workbench import Workbench
 from bot.services import Services
 from storage.store import open_store
 from tests.support.rows import rows
+from tests.support.sandbox import sandbox_folder
 
 ADMIN, TA = "Prof Adler", "Tariq"
 STUDENTS = ("Ana Ruiz", "Bo", "Cleo", "Dan")
@@ -36,13 +40,16 @@ class Campus:
         self.home, self.model_server = home, model_server
         self._classifier = classifier
         self.runs_jobs = True
+        self.settings = {}
 
     async def _new_bot(self, clock):
         self._process = AsyncExitStack()
         self.store = await self._process.enter_async_context(open_store(self.home, durable=False))
         model = ServerModel(f"{self.model_server.url}/v1", "test", None)
-        self._process.push_async_callback(model.close)
-        self.bot = Deskmate(Services(self.store, clock, self._classifier, uses_outside_model=True), model)
+        tools = Tools(model, Workbench(Sandbox(sandbox_folder())), self._classifier)
+        self._process.push_async_callback(tools.close)
+        services = Services(self.store, clock, self._classifier, uses_outside_model=True, **self.settings)
+        self.bot = Deskmate(services, tools)
 
     async def settle(self):
         await self._events_handled()

@@ -1,6 +1,7 @@
 """Which model the settings ask for, and where an embedded one is kept."""
 
 from pathlib import Path
+from typing import Any
 
 from bot.partner.models.client import Model, ServerModel
 from bot.partner.models.embedded import EmbeddedModel
@@ -13,7 +14,17 @@ _DEFAULT_SIZE = "a 1.1 GB download (3.4 GB, and a minute to convert it, if the p
 def model_for(settings: Settings) -> Model:
     if settings.llm_url:
         key = settings.llm_key.get_secret_value() if settings.llm_key else None
-        return ServerModel(str(settings.llm_url), settings.llm_model, key)
+        options: dict[str, Any] = {settings.llm_token_field: settings.llm_max_tokens}
+        if settings.llm_temperature is not None:
+            options["temperature"] = settings.llm_temperature
+        return ServerModel(
+            str(settings.llm_url),
+            settings.llm_model,
+            key,
+            timeout=settings.llm_timeout,
+            context_tokens=settings.llm_context,
+            **options,
+        )
     return EmbeddedModel(settings.llm_model or DEFAULT_MODEL, settings.home / "models")
 
 

@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 from typing import Any, Literal, Protocol, TypedDict, cast
 
-_MAX_TOKENS = 300
-_TIMEOUT_SECONDS = 45
+CUT_OFF = "…"
+_RETRIES = 1
 
 
 class ChatMessage(TypedDict):
     role: Literal["system", "user", "assistant"]
     content: str
+
+
+class Limits(TypedDict):
+    """Where an embedded model stops. Outside servers differ in what they accept, and are sent none of this."""
+
+    max_tokens: int
+    stop: list[str]
+    temperature: float
 
 
 class ModelUnavailable(Exception):
@@ -20,7 +28,18 @@ class ModelNotReady(ModelUnavailable):
     """It is still being downloaded or loaded."""
 
 
+class ModelBusy(ModelUnavailable):
+    """Too many others are waiting for it."""
+
+
+class OverBudget(ModelUnavailable):
+    """The student or their course has had today's requests."""
+
+
 class Model(Protocol):
+    @property
+    def context_tokens(self) -> int: ...
+
     @property
     def embedded(self) -> bool:
         """An embedded model is small, and continues a reply that has been started for it."""
@@ -28,8 +47,8 @@ class Model(Protocol):
     async def ready(self) -> None:
         """Waits until it can be asked. Raises `ModelUnavailable`."""
 
-    async def complete(self, messages: Sequence[ChatMessage]) -> str:
-        """Raises `ModelUnavailable`."""
+    async def complete(self, messages: Sequence[ChatMessage], limits: Limits | None = None) -> str:
+        """A reply that ran out of tokens ends in `CUT_OFF`. Raises `ModelUnavailable`."""
 
     async def close(self) -> None: ...
 
@@ -37,30 +56,43 @@ class Model(Protocol):
 class ServerModel:
     embedded = False
 
-    def __init__(self, url: str, name: str | None, key: str | None, **request_options: Any) -> None:
+    def __init__(
+        self,
+        url: str,
+        name: str | None,
+        key: str | None,
+        *,
+        timeout: float = 30,
+        context_tokens: int = 4096,
+        **request_options: Any,
+    ) -> None:
         import openai  # slow to import, and most commands never need it
 
         # Given no key, the client would send OPENAI_API_KEY to whichever server this is.
-        self._client = openai.AsyncOpenAI(base_url=url, api_key=key or "none", timeout=_TIMEOUT_SECONDS, max_retries=1)
+        self._client = openai.AsyncOpenAI(base_url=url, api_key=key or "none", timeout=timeout, max_retries=_RETRIES)
         self._name = name or "default"
-        self._options = {"max_tokens": _MAX_TOKENS, **request_options}
+        self._options = request_options
+        self.context_tokens = context_tokens
 
     async def ready(self) -> None:
         return None
 
-    async def complete(self, messages: Sequence[ChatMessage]) -> str:
+    async def complete(self, messages: Sequence[ChatMessage], limits: Limits | None = None) -> str:
         import openai
 
         try:
             answer = await self._client.chat.completions.create(
-                model=self._name, messages=cast(Any, messages), **self._options
+                model=self._name, messages=cast(Any, messages), **(self._options | (limits or {}))
             )
-            return str(answer.choices[0].message.content or "")
+            choice = answer.choices[0]
+            return str(choice.message.content or "") + (CUT_OFF if choice.finish_reason == "length" else "")
         except openai.APIStatusError as error:
             raise ModelUnavailable(
                 f"The model server answered HTTP {error.status_code}. "
-                "Check DESKMATE_LLM_URL, DESKMATE_LLM_MODEL and DESKMATE_LLM_KEY."
+                "Check DESKMATE_LLM_URL, DESKMATE_LLM_MODEL, DESKMATE_LLM_KEY and DESKMATE_LLM_TOKEN_FIELD."
             ) from error
+        except openai.APITimeoutError as error:
+            raise ModelUnavailable("The model server is too slow. Check it, or raise DESKMATE_LLM_TIMEOUT.") from error
         except (openai.APIError, AttributeError, IndexError, TypeError, ValueError) as error:
             raise ModelUnavailable(
                 f"The model server gave no chat reply ({type(error).__name__}). "

@@ -1,4 +1,4 @@
-"""Rewrites a SmolLM2 model's safetensors as an 8-bit GGUF file, with no need for torch."""
+"""Rewrites a SmolLM2 model's safetensors as a 4-bit GGUF file, with no need for torch."""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +13,8 @@ from bot.partner.models.client import ModelUnavailable
 
 SOURCE_FILES = ("tokenizer.json", "tokenizer_config.json", "model.safetensors")
 _VOCABULARY_SIZE = 49152
-_QUANTISATION = gguf.GGMLQuantizationType.Q8_0
+# llama.cpp has its fastest kernels for Q4_0. These tensors are few, and the ones that rounding hurts most.
+_KEPT_AT_8_BITS = ("embed_tokens.weight", "v_proj.weight")
 
 
 def check_convertible(name: str, config_file: Path) -> None:
@@ -31,7 +32,7 @@ def convert(folder: Path) -> Path:
     heads, key_heads = config["num_attention_heads"], config["num_key_value_heads"]
     destination = folder / "converted.gguf"
     writer = gguf.GGUFWriter(destination, "llama")
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -51,7 +52,8 @@ def convert(folder: Path) -> Path:
         if weights.ndim == 1:
             writer.add_tensor(target, weights)
         else:
-            writer.add_tensor(target, gguf.quantize(weights, _QUANTISATION), raw_dtype=_QUANTISATION)
+            kind = gguf.GGMLQuantizationType["Q8_0" if name.endswith(_KEPT_AT_8_BITS) else "Q4_0"]
+            writer.add_tensor(target, gguf.quantize(weights, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -8,14 +8,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from bot.partner.models.client import ChatMessage, ModelNotReady, ModelUnavailable, ServerModel
+from bot.partner.models.client import ChatMessage, Limits, ModelBusy, ModelNotReady, ModelUnavailable, ServerModel
 
 # Longer than loading takes, and far shorter than a download.
 _WAIT_SECONDS = 30
+_QUEUE_SECONDS = 15
+CONTEXT_TOKENS = 4096
 
 
 class EmbeddedModel:
     embedded = True
+    context_tokens = CONTEXT_TOKENS
 
     def __init__(self, name: str, folder: Path) -> None:
         self._name, self._folder = name, folder
@@ -26,13 +29,21 @@ class EmbeddedModel:
     async def ready(self) -> None:
         await self._server()
 
-    async def complete(self, messages: Sequence[ChatMessage]) -> str:
+    async def complete(self, messages: Sequence[ChatMessage], limits: Limits | None = None) -> str:
         try:
             server = await asyncio.wait_for(self._server(), _WAIT_SECONDS)
         except TimeoutError as error:
             raise ModelNotReady("The partner's model is still being set up.") from error
-        async with self._one_at_a_time:  # so that time spent in the queue does not count as a timeout
-            return await server.complete(messages)
+        # Two replies at once would each take twice as long, and would not share the cached start of the prompt.
+        try:
+            async with asyncio.timeout(_QUEUE_SECONDS):
+                await self._one_at_a_time.acquire()
+        except TimeoutError as error:
+            raise ModelBusy("The embedded model has a queue. Add cores, or set DESKMATE_LLM_URL.") from error
+        try:
+            return await server.complete(messages, limits)
+        finally:
+            self._one_at_a_time.release()
 
     async def close(self) -> None:
         starting, self._starting = self._starting, None
@@ -68,6 +79,4 @@ class EmbeddedModel:
                 outcome.get("error")
                 or f"llama.cpp stopped while loading {self._name}. Free 3 GB of memory, or set DESKMATE_LLM_URL."
             )
-        return ServerModel(
-            outcome["url"], self._name, key, max_tokens=60, temperature=0.6, stop=["\n", "```"], timeout=120
-        )
+        return ServerModel(outcome["url"], self._name, key, timeout=120)

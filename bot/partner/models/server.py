@@ -10,8 +10,7 @@ import xllamacpp
 
 from bot.partner.models.client import ModelUnavailable
 from bot.partner.models.download import fetch
-
-CONTEXT_TOKENS = 4096
+from bot.partner.models.embedded import CONTEXT_TOKENS
 
 
 def serve(name: str, folder: Path) -> None:
@@ -31,6 +30,7 @@ def _load(file: Path, key: str) -> xllamacpp.Server:
     parameters = xllamacpp.CommonParams()
     parameters.model.path = str(file)
     parameters.n_ctx = CONTEXT_TOKENS
+    parameters.n_parallel = 1
     parameters.hostnames = ["127.0.0.1"]
     parameters.api_keys = [key]
     parameters.ui = False

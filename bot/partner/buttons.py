@@ -1,0 +1,78 @@
+"""The buttons of a pairing. Most say a few words for the student, so that they meet the same moves and guard."""
+
+from functools import partial
+
+from adapters.cards import MAX_CARD_LENGTH, Card, Part, card
+from bot.actions import Action, Request, Role
+from bot.errors import Refusal
+from bot.partner import pairing, records
+from storage import courses, pairings, students
+from storage.store import Session
+from storage.students import Enrolment
+from storage.tables import Pairing, Turn
+
+SAYS = {
+    "run-tests": "Run the tests.",
+    "swap-roles": "Let's swap roles.",
+    "hint": "A hint, please.",
+    "ask-ta": "I'd like to ask a TA.",
+}
+_MAX_CODE_SHOWN = MAX_CARD_LENGTH - 200
+
+
+async def _say(request: Request, *, words: str) -> Card:
+    now = request.services.clock()
+    async with request.services.store.write() as session:
+        current, student = await _pairing_here(session, request)
+        if current.ended_at:
+            raise Refusal("That pairing is over. /deskmate pair starts a new one.")
+        if student is None or not student.takes_part:
+            raise Refusal("Choose to take part first, with /deskmate join.")
+        # A second press before the reply would undo a swap.
+        if not any(turn.awaits_reply and turn.text == words for turn in await pairings.turns(session, current.id)):
+            current.last_turn_at = now
+            turn = Turn(
+                pairing_id=current.id, student_id=student.student_id, text=words, said_at=now, awaits_reply=True
+            )
+            await pairings.add(session, turn)
+    return card("One moment.")
+
+
+async def _show_code(request: Request) -> Card:
+    async with request.services.store.read() as session:
+        current, _ = await _pairing_here(session, request)
+        code = records.work_of(current, await pairings.turns(session, current.id)).code
+    if not code:
+        return card("We have no code yet. Paste some, and I'll keep track of it.")
+    cut = f"That is the first {_MAX_CODE_SHOWN:,} characters." if len(code) > _MAX_CODE_SHOWN else ""
+    return card("Our code so far:", Part("code", code[:_MAX_CODE_SHOWN]), cut)
+
+
+async def _end(request: Request) -> Card:
+    async with request.services.store.write() as session:
+        current, student = await _pairing_here(session, request)
+        guest = await pairings.guest(session, current.id)
+        inside = {current.student_id, guest and guest.student_id, *await pairings.speakers(session, current.id)}
+        if student is None or student.student_id not in inside:
+            raise Refusal("Only somebody who is in this pairing can end it.")
+        await pairing.end(session, student.course_id, current, request.services.clock())
+    return card("Ended. /deskmate pair starts another.")
+
+
+async def _pairing_here(session: Session, request: Request) -> tuple[Pairing, Enrolment | None]:
+    """Whoever can read the conversation has seen its code already; nobody else may."""
+    place = request.invocation.place
+    if current := await pairings.find(session, request.row_id):
+        guest = await pairings.guest(session, current.id)
+        course = await courses.of_student(session, current.student_id)
+        here = place.channel in (current.channel, guest and guest.channel)
+        if here and course.platform == place.platform and place.space in (None, course.space):
+            return current, await students.find(session, course.id, request.invocation.caller.id)
+    raise Refusal("I hold no such pairing here. /deskmate pair starts a new one.")
+
+
+ACTIONS = (
+    *(Action(name, Role.ANYONE, partial(_say, words=words)) for name, words in SAYS.items()),
+    Action("show-code", Role.ANYONE, _show_code),
+    Action("end-pairing", Role.ANYONE, _end),
+)

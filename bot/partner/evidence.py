@@ -1,0 +1,114 @@
+"""Puts what a run showed into words. Every result that the partner states comes from here, never from a model."""
+
+import re
+
+from adapters.cards import shorten
+from bot.partner.sandbox.results import Case, Run
+from bot.partner.situation import Situation
+from bot.words import counted, listed
+
+_LONGEST_CALL = 70
+_LONGEST_VALUE = 50
+
+
+def brief(text: str, length: int = _LONGEST_VALUE) -> str:
+    """One short line. Students' code can put anything in a value or an error."""
+    return re.sub(r"@(?=\w)|<(?=[!@#])", "\\g<0>\u200b", shorten(re.sub(r"[\r\n]+", " ", text), length))
+
+
+def crash_in(situation: Situation) -> Run | None:
+    """A run that stopped. A program that only waits for input has not crashed."""
+    for run in (situation.trial, situation.run):
+        if run and run.error and (run is situation.run or "EOFError" not in run.error):
+            return run
+    return None
+
+
+def crash(situation: Situation) -> list[str]:
+    """Here and below, a list holds other ways to say one thing."""
+    if situation.syntax_problem:
+        problem = brief(situation.syntax_problem, 120)
+        return [f"Python can't parse {problem}.", f"The parser stops at {problem}."]
+    run = crash_in(situation)
+    if run is None:
+        return []
+    error = brief(str(run.error).partition(". ")[0].rstrip("."), 100)
+    where = f" at line {run.line}" if run.line and "line " not in error else ""
+    return [f"The run stopped{where}: {error}.", f"It didn't finish{where}: {error}."]
+
+
+def score(run: Run) -> list[str]:
+    total = len(run.cases)
+    if not run.failed:
+        every = "The test passes" if total == 1 else f"All {total} tests pass"
+        return [f"{every}!", f"That's {total} out of {total}, all green.", f"Still green: {total} of {total} pass."]
+    return [f"{run.passed} of {counted(total, 'test')} pass.", f"We're at {run.passed} of {total} passing."]
+
+
+def clearest(cases: list[Case]) -> Case:
+    """The first that can be told in a line. Tests usually go from easy to hard."""
+    return min(cases, key=lambda case: (not case.call, len(f"{case.call}{case.expected}{case.actual}") > 75))
+
+
+def failure(case: Case) -> list[str]:
+    subject = _subject(case)
+    if case.error:
+        error = brief(case.error, 80).rstrip(".") + (f" on line {case.line}" if case.line else "")
+        return [f"{subject} hits {error}.", f"{subject} crashes with {error}."]
+    if case.actual is None or case.expected is None:
+        return [f"The test “{name_of(case)}” fails.", f"We still fail “{name_of(case)}”."]
+    actual, expected = brief(case.actual), brief(case.expected)
+    return [f"{subject} gives {actual}, not {expected}.", f"{subject} should give {expected}, but we get {actual}."]
+
+
+def examples(run: Run) -> list[str]:
+    """What the tests expect, for a pair that has no code yet."""
+    told = [case for case in run.cases if case.call and case.expected and len(case.call) <= _LONGEST_CALL]
+    return [f"{_subject(case)} should give {brief(str(case.expected))}." for case in told]
+
+
+def inside(case: Case) -> list[str]:
+    """Where the pair's function was when it returned or raised."""
+    if not case.line:
+        return []
+    given = case.call or ""
+    values = [f"{name} is {brief(value, 30)}" for name, value in case.variables.items() if value not in given]
+    if not values:
+        return [f"{_subject(case)} ends at line {case.line}."]
+    return [f"When {_subject(case, start=False)} gets to line {case.line}, {listed(values[-2:])}."]
+
+
+def rule(task: str, case: Case) -> list[str]:
+    """The sentence of the task that the test's name points to, or else that name."""
+
+    def stems(text: str) -> set[str]:
+        return {word[:4] for word in re.findall(r"[a-z]{4,}", text.casefold())}
+
+    sentences = re.split(r"(?<=[.!?])\s+", " ".join(task.replace("`", "").split()))[1:]
+    best = max(sentences, key=lambda each: len(stems(each) & stems(name_of(case))), default="")
+    if stems(best) & stems(name_of(case)):
+        return [f"The task says: “{brief(best, 130)}”"]
+    return [f"The failing test is called “{name_of(case)}”."]
+
+
+def printed(trial: Run, call: str) -> list[str]:
+    output = trial.output.strip()
+    if trial.error:
+        return ["It's waiting for input. I can run it with some, as in “run with input 5”."]
+    if call:
+        return [f"{brief(call, _LONGEST_CALL)} gives {brief(output.rpartition(chr(10))[2], 80)}."]
+    if not output:
+        return ["It runs without an error, and prints nothing. I can try a call if you give me one."]
+    if "\n" in output or len(output) > 80:
+        return ["I ran it, and the output is below.", "Here's what it printed."]
+    return [f"It prints “{brief(output, 80)}”.", f"I ran it and got “{brief(output, 80)}”."]
+
+
+def name_of(case: Case) -> str:
+    return brief(re.sub(r"^test_?", "", re.split(r"::|\.(?=test)", case.test)[-1]).replace("_", " "), 60)
+
+
+def _subject(case: Case, *, start: bool = True) -> str:
+    if case.call and len(case.call) <= _LONGEST_CALL:
+        return brief(case.call, _LONGEST_CALL)
+    return f"{'The' if start else 'the'} test “{name_of(case)}”"

@@ -1,0 +1,28 @@
+"""Tells whether a pair works in a language other than Python, which the sandbox cannot run."""
+
+import re
+
+from bot.partner.syntax import error_in
+
+_BY_SYNTAX = {
+    "Java": r"\bpublic (?:static|class)\b|System\.out\.",
+    "C or C++": r"^#include\b|\bstd::|^(?:int|void|double|float|char) \*?\w+\(.*\)\s*\{",
+    "JavaScript": r"\bfunction\b[ \w]*\(|\bconsole\.log\(|^\s*(?:const|let|var) \w+ = .*(?:;|=>)",
+    "SQL": r"(?i:^\s*select\b[\s\S]+\bfrom\b)",
+    "R": r"^\w+ <- ",
+    "another language": r"[{;]\s*$[\s\S]*^\s*\}|;\s*$",
+}
+_NAMED = re.compile(
+    r"\b(?:in|using|with|my|our|a|some|learning) "
+    r"(java|javascript|js|typescript|c\+\+|c#|rust|golang|kotlin|swift|haskell|ruby|php|sql|matlab|(?-i:[CR]))(?![\w+#])",
+    re.IGNORECASE,
+)
+
+
+def other_language(code: str, task: str) -> str | None:
+    if not code.strip():
+        named = None if "python" in task.casefold() else _NAMED.search(task)
+        return named and (named[1].upper() if len(named[1]) < 4 else named[1].title().replace("script", "Script"))
+    if re.search(r"^\s*def \w+\(", code, re.MULTILINE) or (error_in(code) is None and "<-" not in code):
+        return None
+    return next((name for name, pattern in _BY_SYNTAX.items() if re.search(pattern, code, re.MULTILINE)), None)

@@ -1,0 +1,78 @@
+"""Recognises distress, and questions about who the partner is. Both are answered by script, and both err towards yes."""
+
+import re
+
+from bot.partner.intents import Says, plain
+from classifier.questions import asks_something
+
+in_distress = Says(
+    r"\b(?:kill|hurt|harm|hate|scare|cut)(?:t?ing)? myself\b|\bsuicid|\bself.?harm|\bend (?:it all(?! with)|my life)\b|\bkms\b",
+    r"\b(?:want to|wanna) (?:die|disappear)\b|\bdont (?:\w+ ){0,2}(?:want to|wanna) (?:live|be alive|be here|wake up|exist)\b",
+    r"\b(?:panic|anxiety) attack|\bbreak(?:ing)? ?down\b(?! (?:the|this|it|into))|\bbetter off without me\b|\bfalling apart\b",
+    r"\b(?:cant|cannot) (?:cope(?! with th)|go on(?! to| with| until)|breathe|stop (?:crying|shaking)|hold it together|get out of bed)",
+    r"\b(?:cant|cannot) (?:take|do|handle) (?:it|this) any ?more\b|\ball too much\b|\b(?:point (?:of|in|to)) (?:anything|living|life)",
+    r"\b(?:im|i am|i feel|feeling|ive been|been) (?:\w+ ){0,2}"
+    r"(?:hopeless|worthless|depressed|alone|crying|shaking|panicking|overwhelmed|not okay|not ok|unsafe|a failure)\b",
+    r"\b(?:havent|not|barely|stopped) (?:slept|sleeping|eaten|eating)\b|\bi (?:cry|keep crying)\b|\bin tears\b",
+    r"\b(?:harass|bull(?:y|ied)|stalk|threats\b|threaten)|\bmy (?:mum|mom|dad|mother|father|friend|\w+) (?:has )?(?:passed away)",
+    r"\bmy (?:mum|mom|dad|mother|father|brother|sister|friend|gran\w*) (?:just )?died\b",
+)
+
+_BEING = (
+    r"(?:real(?! (?:number|value))|humans?(?! ?read| would)|person|bots?|chatbot|robot|ai|a\.i|llm|(?:chat ?)?gpt|claude|machine"
+    r"|language model|automated|student|classmate|alive|software)\b(?!s? (?:list|name|id|record|dict|class|object|score|grade))"
+)
+_asks_directly = Says(
+    rf"\b(?:are you|you are|youre|your an?|is this|is that|am i (?:talking|chatting|speaking|working|paired))\b(?! sure| ok)"
+    rf"(?: [\w-]+){{0,4}}? {_BEING}",
+    rf"\b(?:human|person|classmate|real) or (?:an? )?{_BEING}|\b(?:bot|ai|machine) or (?:an? |not)|^(?:an? )?{_BEING}\?",
+    r"\b(?:who|what) (?:even )?are you\b(?! (?:doing|thinking|seeing|getting|saying|suggesting))|\bwho (?:am i|is this|dis)\b",
+    r"\bis (?:there )?(?:some|any)(?:one|body) (?:\w+ )?(?:there|typing|real)\b|\bis there an? (?:real|actual|human)\b",
+    r"\b(?:wanna|want to|lets|we (?:should|could|can)|(?:can|could|shall|should) we|down to|up for|fancy) (?:\w+ )?"
+    r"(?:meet|hang|study together|grab|get (?:a )?(?:coffee|lunch|food|drink)|hop on|jump on|zoom|facetime|book a room|sit)",
+    r"\bmeet ?up\b(?! in the middle|$)|\bin person\b|\b(?:have|did|think) we (?:met|meet|had a class)\b|\bsave me a seat\b|\b[wh]bu\b",
+    r"\bfake account\b|\b(?:first|second|third|final) year (?:too|as well)\b|\b(?:this weekend|for the holidays)\?",
+)
+_of_a_life = Says(
+    r"\b(?:year|major|minor|degree|seminar|tutorial|lectures?|labs?|section|campus|dorms?|halls?|library|uni|university|college"
+    r"|school|semester|term|courses?|modules|classes|midterm|exams?|finals?|quiz|graded|graduate|retak\w+|prof\w*|lecturer|teacher"
+    r"|lunch|dinner|breakfast|coffee|pub|party|weekend|holidays?|tonight|tomorrow|tmrw|(?:mon|tues|wednes|thurs|fri)day"
+    r"|old|age|born|live|from\b.*\bcome|country|hometown|commute|sleep|tired|parents|family|job|brothers|sisters|siblings|coming along|single|hobb\w+|laptop|pulse"
+    r"|insta\w*|snap\w*|discord|whatsapp|phone|email|camera|surname|student id|your (?:\w+ )?name|your number|seen you|see you)\b"
+)
+_of_the_work = Says(
+    r"\b(?:think|reckon|mean|know|sure|see|seeing|thank|agree|suggest|recommend|prefer|explain|help|tell|show|give|check|look|say|said|want"
+    r"|ready|ok|okay|get (?:it|what|that)|follow|understand|remember|spot|notice|ideas?|hint|guess|approach|start|use|try"
+    r"|type|write|run|test|drive|code|line|loop|function|bug|error|answer|solution|keyboard|python|variable|list|return)s?\b",
+    r"\b(?:can|could|would|will) you\b|\bhow (?:do|would) you\b|[(\[=]",
+)
+_about_code = Says(
+    r"\b(?:variable|function|parameter|argument|loop|dict\w*|string|return|leap|input|divisible)s?\b|[(\[=]"
+)
+_addresses_it = Says(r"\b(?:you|your|yours|youre|youve)\b")
+_asks_unmarked = Says(
+    r"\b(?:are|were|do|did|have|howd|would|will|whats|wheres|whos|drop|turn|send me|come) your?\b|^you \w+ing\b",
+    r"\b(?:where|when|what|which|who|how|did)\b.*\byou\b|\bwould i\b",
+)
+# In chat, "you" is often left out.
+_asks_without_you = Says(
+    r"(?:^|[,;] )(?:got an?y?|going|coming|doing|taking|been|fancy|free|also (?:in|doing|taking))\b"
+)
+_asks_about_its_past = Says(
+    r"\b(?:have|did|didnt|havent) you (?:ever|already|also|take|taken|go|went|attend|hand|handed|submit\w*|do th|done th)",
+    r"\byou (?:get|got) (?:on|for|in) (?:the|your|last)\b|\byours? (?:\w+ )?(?:yet|already)\b",
+)
+
+
+def asks_who_it_is(words: str) -> bool:
+    """A question to "you" that is not plainly about the work takes the partner for a person."""
+    sentences = re.split(r"(?<=[.!?])\s+", plain(words))
+    return _asks_directly(words) or _asks_about_its_past(words) or any(map(_is_personal, sentences))
+
+
+def _is_personal(sentence: str) -> bool:
+    about_life = _of_a_life(sentence) and not _about_code(sentence)
+    if not _addresses_it(sentence):
+        return about_life and _asks_without_you(sentence) and ("?" in sentence or sentence.startswith("got"))
+    asks = _asks_unmarked(sentence) or asks_something(sentence)
+    return asks and (about_life or not _of_the_work(sentence))
