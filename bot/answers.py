@@ -7,8 +7,9 @@ from datetime import datetime, timedelta
 from adapters.events import MessagePosted
 
 STAYS_OPEN = timedelta(hours=24)
-# An answer often takes several messages.
-_ANSWERING_LASTS = timedelta(minutes=15)
+# An answer often takes several messages, and talking somebody through a task takes many.
+_ANSWERING_LASTS = timedelta(minutes=1)
+_DIRECTING_LASTS = timedelta(minutes=15)
 
 
 @dataclass
@@ -18,10 +19,12 @@ class Question:
     """A student's id, or None for staff."""
     thread: str | None
     asked_at: datetime
+    wants_directions: bool
     answered_at: datetime | None = None
 
     def is_live(self, at: datetime) -> bool:
-        return at <= (self.answered_at + _ANSWERING_LASTS if self.answered_at else self.asked_at + STAYS_OPEN)
+        lasts = _DIRECTING_LASTS if self.wants_directions else _ANSWERING_LASTS
+        return at <= (self.answered_at + lasts if self.answered_at else self.asked_at + STAYS_OPEN)
 
 
 class Questions:

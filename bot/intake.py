@@ -10,7 +10,7 @@ from adapters.events import MessageEdited, MessagePosted, Place
 from bot.answers import STAYS_OPEN, Question, Questions
 from bot.expiry import TEXT_LIFETIME
 from bot.services import Services
-from classifier.questions import asks_something
+from classifier.questions import asks_for_directions, asks_something
 from storage import messages, nudges
 from storage.store import Session
 from storage.tables import Context, Message, Team
@@ -53,7 +53,13 @@ class Intake:
                     question.answered_at = newly_answered[question.id] = message.sent_at
             is_question = to_team and asks_something(message.text)
             if is_question:
-                question = Question(message.id, post.student_id, message.place.thread, message.sent_at)
+                question = Question(
+                    message.id,
+                    post.student_id,
+                    message.place.thread,
+                    message.sent_at,
+                    asks_for_directions(message.text),
+                )
                 questions.add(question)
                 if not post.recorded:
                     self._overheard[team.id].append(question)
@@ -94,12 +100,14 @@ class Intake:
     async def _questions(self, session: Session, team: Team, posts: Sequence[Post]) -> Questions:
         named = {key for post in posts for key in (post.message.reply_to, post.message.place.thread) if key}
         stored = await messages.questions(session, team.id, posts[0].message.sent_at - STAYS_OPEN, named)
-        return Questions(
-            [
-                *(Question(m.external_id, m.student_id, m.thread, m.sent_at, m.answered_at) for m in stored),
-                *self._overheard[team.id],
-            ]
-        )
+        return Questions([*map(_question, stored), *self._overheard[team.id]])
+
+
+def _question(stored: Message) -> Question:
+    wants_directions = asks_for_directions(stored.text or "")
+    return Question(
+        stored.external_id, stored.student_id, stored.thread, stored.sent_at, wants_directions, stored.answered_at
+    )
 
 
 def _row(team: Team, post: Post, context: Context, is_question: bool) -> dict[str, Any]:

@@ -20,6 +20,20 @@ _ASKS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_WANTS_DIRECTIONS = re.compile(
+    r"""
+    \bhow\ (?:to|do|does|can|could|should|would|am|is)\b | \b(?:should|do|can|shall)\ i\b | \bwhat\ (?:now|next|to\ do)\b
+    | \b(?:help|stuck|lost|confused|idk|ideas?|advice|steps?|fix\w*|errors?|fail\w*|crash\w*|broke\w*|wrong|bug)\b
+    | \b(?:not|isn['’]?t|doesn['’]?t|won['’]?t|can['’]?t)\ (?:\w+\ )?(?:work|run|get|find|compil|load|open|connect)
+    | \b(?:any|some)(?:one|body)\ (?:know|tell|show|explain|walk)\b | \b(?:way\ to|where\ (?:is|are|do)|next\ step)\b
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def asks_for_directions(question: str) -> bool:
+    """Unlike a poll or a check, such a question is well answered by a series of orders."""
+    return _WANTS_DIRECTIONS.search(question) is not None
 
 
 def asks_something(message: str) -> bool:

@@ -38,6 +38,18 @@ async def test_commands_that_answer_a_question_do_not_count(campus, asker):
     assert len(await tips_after(campus, *COMMANDS)) == 1
 
 
+async def test_only_a_request_for_directions_excuses_orders_long_after_its_first_answer(campus):
+    await campus.say("Cleo", "otters", "how do i tidy this up")
+    await campus.say("Bo", "otters", "one moment")
+    await campus.wait(minutes=5)
+    assert await tips_after(campus, *COMMANDS) == []
+    await campus.wait(hours=1)
+    await campus.say("Cleo", "otters", "is everyone happy with the title?")
+    await campus.say("Bo", "otters", "yes")
+    await campus.wait(minutes=5)
+    assert len(await tips_after(campus, *COMMANDS)) == 1
+
+
 async def test_a_navigators_commands_and_talk_to_the_partner_do_not_count(campus):
     pairing = await campus.say("Cleo", "otters", "@Deskmate here is our scoring code")
     assert await tips_after(campus, *COMMANDS, f"@Deskmate {OTHERING}", thread=pairing) == []
