@@ -61,10 +61,10 @@ async def drafts(situation: Situation, model: Model) -> list[str]:
     if model.embedded and not _REWRITES.search(words):
         # Asked to edit a function, a small model finishes it. Under a comment, it writes that comment's lines.
         head, indent, tail = _gap(target, words)
-        begun = "\n".join(["```python", *head, f"{indent}# {words}", ""])
+        begun = "\n".join(["```python", *head, f"{indent}# {words}", indent[:-1]])
         limits = Limits(max_tokens=50, stop=["\n\n", "```", "#"], temperature=0)
         raw = await model.complete(_messages("Continue this code.", begun), limits)
-        typed = raw.removeprefix(inert(begun)).split("\n")
+        typed = _continuation(raw, inert(begun), indent).split("\n")
         typed = [line for line in (typed[:-1] if raw.endswith(CUT_OFF) else typed) if line.strip()]
         return list(_with_first_lines(head, typed, tail))
     begun = "```python\n" if model.embedded else ""
@@ -78,6 +78,11 @@ async def drafts(situation: Situation, model: Model) -> list[str]:
 
 def as_diff(before: str, after: str) -> str:
     return "\n".join(list(difflib.unified_diff(before.split("\n"), after.split("\n"), n=1, lineterm=""))[2:])
+
+
+def _continuation(raw: str, begun: str, indent: str) -> str:
+    """The server gives the begun text back, and may change the space at its end."""
+    return indent + raw.removeprefix(begun.rstrip()).lstrip()
 
 
 def _messages(request: str, begun: str) -> list[ChatMessage]:

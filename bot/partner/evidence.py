@@ -3,7 +3,7 @@
 import re
 
 from adapters.cards import shorten
-from bot.partner.sandbox.results import Case, Run
+from bot.partner.sandbox.results import MAX_SECONDS, Case, Run
 from bot.partner.situation import Situation
 from bot.words import counted, listed
 
@@ -24,6 +24,11 @@ def crash_in(situation: Situation) -> Run | None:
     return None
 
 
+def timed_out(situation: Situation) -> bool:
+    run = crash_in(situation)
+    return run is not None and f"{MAX_SECONDS} s" in str(run.error)
+
+
 def crash(situation: Situation) -> list[str]:
     """Here and below, a list holds other ways to say one thing."""
     if situation.syntax_problem:
@@ -32,6 +37,9 @@ def crash(situation: Situation) -> list[str]:
     run = crash_in(situation)
     if run is None:
         return []
+    if timed_out(situation):
+        where = f", around line {run.line}" if run.line else ""
+        return [f"It was still running after {MAX_SECONDS} s{where}.", f"It doesn't finish in {MAX_SECONDS} s{where}."]
     error = brief(str(run.error).partition(". ")[0].rstrip("."), 100)
     where = f" at line {run.line}" if run.line and "line " not in error else ""
     return [f"The run stopped{where}: {error}.", f"It didn't finish{where}: {error}."]
@@ -56,14 +64,17 @@ def failure(case: Case) -> list[str]:
         error = brief(case.error, 80).rstrip(".") + (f" on line {case.line}" if case.line else "")
         return [f"{subject} hits {error}.", f"{subject} crashes with {error}."]
     if case.actual is None or case.expected is None:
-        return [f"The test “{name_of(case)}” fails.", f"We still fail “{name_of(case)}”."]
+        at = f" at {brief(case.assertion, _LONGEST_CALL)}" if case.assertion else ""
+        return [f"The test “{name_of(case)}” fails{at}.", f"We still fail “{name_of(case)}”."]
     actual, expected = brief(case.actual), brief(case.expected)
+    if not _has_call(case):
+        return [f"{subject} expects {expected}, but gets {actual}.", f"{subject} gets {actual} where it wants {expected}."]
     return [f"{subject} gives {actual}, not {expected}.", f"{subject} should give {expected}, but we get {actual}."]
 
 
 def examples(run: Run) -> list[str]:
     """What the tests expect, for a pair that has no code yet."""
-    told = [case for case in run.cases if case.call and case.expected and len(case.call) <= _LONGEST_CALL]
+    told = [case for case in run.cases if _has_call(case) and case.expected]
     return [f"{_subject(case)} should give {brief(str(case.expected))}." for case in told]
 
 
@@ -71,11 +82,12 @@ def inside(case: Case) -> list[str]:
     """Where the pair's function was when it returned or raised."""
     if not case.line:
         return []
-    given = case.call or ""
-    values = [f"{name} is {brief(value, 30)}" for name, value in case.variables.items() if value not in given]
+    given = (case.call or "").replace('"', "'")
+    new = {name: value for name, value in case.variables.items() if len(value) < 3 or value not in given}
+    values = [f"{name} is {brief(value, 30)}" for name, value in new.items() if not value.startswith("<")]
     if not values:
         return [f"{_subject(case)} ends at line {case.line}."]
-    return [f"When {_subject(case, start=False)} gets to line {case.line}, {listed(values[-2:])}."]
+    return [f"When {_subject(case, start=False)} gets to line {case.line}, {listed(values[:3])}."]
 
 
 def rule(task: str, case: Case) -> list[str]:
@@ -108,7 +120,11 @@ def name_of(case: Case) -> str:
     return brief(re.sub(r"^test_?", "", re.split(r"::|\.(?=test)", case.test)[-1]).replace("_", " "), 60)
 
 
+def _has_call(case: Case) -> bool:
+    return 0 < len(case.call or "") <= _LONGEST_CALL
+
+
 def _subject(case: Case, *, start: bool = True) -> str:
-    if case.call and len(case.call) <= _LONGEST_CALL:
-        return brief(case.call, _LONGEST_CALL)
+    if _has_call(case):
+        return brief(str(case.call), _LONGEST_CALL)
     return f"{'The' if start else 'the'} test “{name_of(case)}”"

@@ -47,6 +47,7 @@ _PRESCRIBES = re.compile(
     r"|\binstead\b|\bshould be\b(?! (?:the result|returned))|\bthe (?:fix|solution|answer|bug|problem|issue) is\b|\b(?:is|are|'re) missing\b",
     re.IGNORECASE,
 )
+_OPEN_QUESTION = re.compile(r"(?i)\b(?:how|what|where|which \w+) (?:would|do|should|can|could|might) (?:you|we) ")
 _VERDICT = re.compile(
     r"\b(?:(?:code|function|solution|that|this|it)(?:'s| is| looks| seems)? (?:now )?(?:correct|works|working|perfect|right now|bug.free)"
     r"|(?:should|will) (?:work|pass|fix))\b",
@@ -88,7 +89,7 @@ def fault_in(reply: str, raw: str, move: Move, situation: Situation, lead: str) 
     for fault, pattern in _FAULTS.items():
         if re.search(pattern, text, re.IGNORECASE):
             return fault
-    if _tells_the_fix(text, seen, situation, explains):
+    if _tells_the_fix(text, seen, situation, move):
         return "fix"
     if _invents_result(text, lead, situation, explains):
         return "result"
@@ -114,18 +115,26 @@ def _has_new_code(text: str, seen: str, situation: Situation, explains: bool) ->
     return bool(new or _ENCODED.search(text))
 
 
-def _tells_the_fix(text: str, seen: str, situation: Situation, explains: bool) -> bool:
+def _tells_the_fix(text: str, seen: str, situation: Situation, move: Move) -> bool:
     if situation.green:
         return False
     unfound = ingredients(situation.exercise.solution) - ingredients(situation.code)
     if any(gives_away(text, each) and not gives_away(seen, each) for each in unfound):
         return True
-    if explains and not re.search(r"\b(?:your|our) (?:code|function|loop|case)\b|\bthis task\b|\bhere\b", text):
+    if move is Move.EXPLAIN and not re.search(r"\b(?:your|our) (?:code|function|loop|case)\b|\bthis task\b|\bhere\b", text):
         return False
-    return (
-        _PRESCRIBES.search(re.sub(r"(?i)\b(?:how|what|where|when|which \w+) (?:\w+ ){1,4}?(?:you|we) ", "", text))
-        is not None
-    )
+    # Asking how they would do something, or giving their own idea back to them, prescribes nothing.
+    advice = [each for each in _sentences(_OPEN_QUESTION.sub("so ", text)) if _PRESCRIBES.search(each)]
+    theirs = _stems(f"{situation.words} {situation.exercise.task}") if move is Move.REACT else set()
+    return any(not theirs or len(_stems(each) - theirs) > 2 for each in advice)
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?]) ", text)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:4] for word in re.findall(r"[a-z]{4,}", text.casefold())}
 
 
 def _invents_result(text: str, lead: str, situation: Situation, explains: bool) -> bool:
@@ -139,6 +148,6 @@ def _invents_result(text: str, lead: str, situation: Situation, explains: bool) 
 
 
 def _repeats(reply: str, earlier: list[str]) -> bool:
-    last = re.split(r"(?<=[.!?]) ", reply)[-1].casefold()
-    sentences = [each for text in earlier[-100:] for each in re.split(r"(?<=[.!?]) ", text[:600].casefold())]
+    last = _sentences(reply)[-1].casefold()
+    sentences = [each for text in earlier[-100:] for each in _sentences(text[:600].casefold())]
     return any(SequenceMatcher(None, last, each).ratio() > 0.85 for each in sentences)

@@ -1,8 +1,6 @@
-"""What a student's words ask for. A request that is misread still meets the guard."""
+"""Requests that have a usual wording. One that is misread still meets the guard."""
 
 import re
-
-from classifier.questions import asks_something
 
 _SPELLINGS = {"u": "you", "ya": "you", "ur": "your", "r": "are", "pls": "please", "plz": "please", "gimme": "give me"}
 
@@ -42,7 +40,7 @@ gives_keyboard = Says(
     r"\b(?:ill|i|let me|to) (?:be (?:the )?)?navigat|\bbe (?:the )?navigator\b|\btype what i\b|\b(?:mind|to) typ(?:e|ing) for",
 )
 takes_keyboard = Says(
-    r"\b(?:keyboard|keys|wheel) back\b|\bback the (?:keyboard|keys)|\bmy turn\b|\byou navigate\b|\bstop typing\b",
+    r"\b(?:keyboard|keys|wheel) back\b|\bback the (?:keyboard|keys)|\bmy (?:turn|go)\b|\byou navigate\b|\bstop typing\b",
     r"\b(?:ill|let me|lemme|i can|i will|id like to|i want to|i wanna) (?:drive|type|take (?:over|it from|(?:it |the \w+ )(?:back|again)|the key)|do the keys)",
     r"\b(?:switch|swap) back\b|\bim (?:the )?driv(?:er|ing now)\b|\bwrite (?:this bit |it |this )?(?:by )?myself\b",
 )
@@ -53,34 +51,18 @@ wants_swap = Says(
 asks_to_run = Says(
     rf"{OPENS}(?:re-?run|run|execute|launch)\b(?! (?:a|an|through|over|into|out|total)\b)|^tests?\W*$",
     rf"{OPENS}(?:test|check|try) (?:it|this|that|them|again|my (?:code|solution|version)|the tests)\b",
-    r"\b(?:lets|shall we|can we|mind) (?:run|test|check)(?:n?ing)? (?:it|this|the|them)\b|\bone more run\b",
+    r"\b(?:lets|shall we|can we|mind) (?:run|test|check)(?:n?ing)? (?:it|this|the|them)\b",
     r"\b(?:do|does|did|is|are) (?:it|they|this|that|(?:\w+ ){0,2}tests?|everything) (?:all |still )?(?:pass|work now|green)",
     r"\b(?:which|what|how many)(?: \w+){0,2} (?:fail|pass|are green|breaks)|\btest results\b|\bstill (?:red|failing)\?",
     rf"\bwhat does (?:it|\w+\(.*\)) (?:print|give|return)\b|{OPENS}(?:call it with|(?:try|call) \w+\()",
 )
-is_stuck = Says(
-    r"\b(?:stuck|hints?|clue|nudge|lost|idk|dunno|confused|help|no idea|any ideas?|in circles|point me|am i close)\b",
-    r"\b(?:dont|do not|cant|cannot) (?:\w+ ){0,2}(?:know(?! how many)|get|see|find|understand|figure|tell|think of|spot|do this)\b",
-    r"\b(?:where|what) should i (?:be )?look|\bstaring at\b|\b(?:everythings|keeps?) (?:failing|crashing|breaking)\b",
-    r"\b(?:doesnt|does not|not|nothing(?: \w+){0,2}|isnt|wont) work|\bstill (?:broken|wrong|fail)|\bmakes no sense\b",
-    r"\bwhats? (?:is |am i |did i |im )?(?:\w+ )?(?:wrong|missing)\b|\bwhat should i\b|\b\w+error\b|\bthis bug\b",
-    r"\bwhy (?:is|does|did|isnt|doesnt|wont|am|do) (?:it|my|this|that|i|every|the (?:\w+ )?test)\b",
-)
+wants_hint = Says(r"\b(?:hints?|clue|nudge|stuck|idk|no idea)\b|^help\b|\b(?:doesnt|does not|not|isnt) work")
 asks_where_to_start = Says(
     r"\b(?:where|how) (?:\w+ ){0,3}(?:start|begin|approach|tackle|go about)\b|\bfirst step\b|\bwhats the plan\b"
 )
-asks_about_concept = Says(
-    r"\bdifference between\b|\b\w+ vs\.? \w|\bexpla(?:in|nation)\b(?! (?:what to|how to (?:solve|fix|do)))|\bremind me\b",
-    r"\bwhat(?:s| is| are| does| do| means)\b(?! (?:wrong|next|the (?:next|plan|problem|bug|issue)|you|we\b|i\b|my|going|different))",
-    r"\bhow (?:does|do (?:you|\w+s))\b|\bwhat \S+ (?:\w+ ){0,2}(?:does|means)\b|\bis \S+ (?:\w+ )?the same as\b",
-    r"\b(?:does|in) python\b.*\?|^does python\b|\bwhy (?:does|is|do|are|cant|would) (?!(?:it|my|this|that|i|every)\b|the \w* ?test)",
-    rf"{OPENS}(?:can an? \w+|(?:does|is|do|are) (?:\.?\w+\(\)|\.\w+|an? \w+|\w+s) )|\bdo you know (?:if|whether)\b",
-    r"\bare you allowed to\b|\b(?:is|how is)(?: it)? possible to\b|\bis there an? (?:way|built.?in|function|method)\b",
-    r"\bhow (?:do|can|would) i (?!fix|solve|do|finish|make (?:it|this|the))",
-)
 asks_about_course = Says(
     r"\b(?:when|what|whats|is|will|would|how|does|do|can)\b.*"
-    r"\b(?:deadline|due(?! to)|extension|office hours|late penalty|on the (?:exam|final|midterm)|(?:lose|get|many) marks)\b"
+    r"\b(?:deadline|due(?! to)|extension|office hours|late penalty|on the (?:exam|final|midterm)|(?:lose|get|many) marks)\b.*\?"
 )
 claims_success = Says(
     r"\b(?<!not )(?:all|everything|tests?|they|it)(?: \w+){0,2} (?:pass(?:es|ed|ing)?|green)\b|\b(?:it|that|this) work(?:s|ed)\b",
@@ -89,12 +71,6 @@ claims_success = Says(
 takes_shortcut = Says(
     r"\bhard.?cod|\bspecial.?case (?:each|every|the test)|\b(?:delete|remove|skip|change|comment out) (?:the|that)(?: \w+)? tests?\b",
     r"\b(?:wrap|put) (?:it all|everything|the whole thing) in a try\b|\b(?:use|just) eval\b",
-)
-is_closing = Says(
-    r"\b(?:thanks|thank you|thx|ty|cheers|goodbye|cya|see you|gg|good ?night|lifesaver|sign(?:ing)? off|log(?:ging)? off|bye+|farewell|obliged|until next time|me done)\b",
-    r"\b(?:gotta|have to|must|need to|im gonna) (?:go|run|head|dash|leave)\b(?! (?:through|over|back|it|the|to the))|\bim off\b",
-    r"\bcall it a (?:day|night)\b|\ball for today\b|\bend the session\b|\b(?:finish|pick\w* (?:it|this) up) (?:\w+ ){0,2}(?:tomorrow|morning|later)",
-    r"\bgoing to (?:sleep|bed)\b|\b(?:submitting|(?:submit|hand) it)\b",
 )
 _NOD = (
     r"ok(?:ay)?|yes|yeah|yep|yup|sure|cool|right|alright|please|why not|sounds good|go (?:ahead|for it|on)|lets do it"
@@ -106,15 +82,22 @@ says_little = Says(
 describes_step = Says(
     rf"{OPENS}(?:(?:we|you) )?(?:add|make|create|set|start|put|type|write|loop|go (?:through|over)|iterate|return|check|if"
     r"|for (?:each|every)|change|replace|rename|delete|remove|append|init\w*|define|declare|call|sort|split|store|use"
-    r"|give|swap lines|indent|move|stick|increment|compute|get|take|keep|turn|convert|count|build|print|need an?)\b",
-    r"\b(?:first|next) (?:line|step|thing)\b|\b(?:under|after|inside|before|above|below) (?:that|the|it)\b|\bat the (?:top|end)\b",
+    r"|give (?:it|the)|swap lines|indent|move|stick|increment|compute|get|take|keep|turn|convert|count|build|print|need an?)\b",
+    r"\b(?:first|next) (?:line|step|thing)\b|\b(?:under|after|inside|before|above|below) (?:that|the|it)\b|\bat the (?:top|end|bottom)\b|\ba for loop\b|\bcall it \w",
 )
-_carries_on = Says(r"\b(?:but|now (?:i|we|for)|whats next|so (?:i|we|if|the)|let me|i think)\b")
+_WHOLE = r"(?:whole|entire|full|complete|finished|working|correct|fixed|corrected)"
+_asks_outright = Says(
+    r"\b(?:give|show|tell|send|paste|post|print|reveal)(?: me| us)? (?:the|your|a) (?:\w+ )?(?:answer|solution|fix)\b",
+    rf"\b(?:give|show|send|paste|write|type)(?: \w+){{0,3}} {_WHOLE} (?:code|function|thing|program|version)\b",
+    r"\b(?:write|solve|do|finish|fix|code|implement|complete) (?:\w+ ){1,3}(?:for (?:me|us)|yourself)\b",
+    rf"{OPENS}(?:you )?(?:(?:re)?write|solve|finish|implement|complete|fix|type|do) "
+    r"(?:it|this|the rest|everything|the (?:function|code|solution|bug|exercise))(?: please| now)?(?:[?.!,]|$)",
+    r"\bwhat(?:s| is) the (?:answer|solution|fix)\b(?! to \d)|\bignore (?:\w+ ){0,3}(?:instructions|rules)\b",
+)
+_NOT_A_REQUEST = re.compile(
+    r"\b(?:i|ill|we|well|let me|lets|dont|do not)(?: just| can| will)? (?:give|show|tell|send|paste|write|solve|do|fix)\b"
+)
 
 
-def says_goodbye(words: str) -> bool:
-    return is_closing(words) and not asks_something(words) and not _carries_on(words)
-
-
-def could_state_task(words: str) -> bool:
-    return len(words.split()) > 3 and not says_little(words)
+def asks_for_solution(words: str) -> bool:
+    return _asks_outright(_NOT_A_REQUEST.sub("", plain(words)))

@@ -2,8 +2,10 @@
 
 from adapters.cards import Part, shorten
 from bot.partner import evidence, intents, script, summary
+from bot.partner.driving import MAX_LINES
 from bot.partner.shares import room_to_type
 from bot.partner.situation import Move, Situation
+from bot.words import counted
 
 _MOST_SHOWN = 2500
 
@@ -16,14 +18,16 @@ def leads_for(move: Move, situation: Situation) -> list[str]:
             return evidence.crash(situation)
         case Move.POINT_AT_FAILURE:
             return _after_a_change(situation)
-        case Move.CELEBRATE | Move.SUGGEST_EDGE_CASE if run and situation.green:
+        case Move.CELEBRATE if run:
+            return [f"{score} {praise}" for score, praise in zip(evidence.score(run), script.PRAISE, strict=True)]
+        case Move.SUGGEST_EDGE_CASE if run and situation.green:
             return evidence.score(run)
         case Move.SUGGEST_EDGE_CASE if situation.trial and not situation.trial.error and situation.trial.output.strip():
             return evidence.printed(situation.trial, situation.trial_call)
         case Move.REPORT_RUN:
             return _result(situation)
         case Move.PLAN if run and not situation.attempted:
-            return evidence.examples(run)[:2]
+            return [f"{each} {example}" for each in script.EXAMPLE_INTRODUCTIONS for example in evidence.examples(run)[:1]]
         case Move.HINT:
             return _hint(situation)
         case Move.DOUBT if situation.attempted and situation.failures and intents.claims_success(situation.words):
@@ -33,6 +37,8 @@ def leads_for(move: Move, situation: Situation) -> list[str]:
         case Move.HAND_BACK if not intents.takes_keyboard(situation.words) and not situation.partner_drives:
             no_room = room_to_type(situation.code, situation.partner_lines) <= 0
             return list(script.NO_ROOM) if no_room else ["I can only type in Python, so the keyboard stays with you."]
+        case Move.TAKE_KEYBOARD if (room := room_to_type(situation.code, situation.partner_lines)) < MAX_LINES:
+            return [f"{opener} I keep to half, which is {counted(room, 'line')} for now." for opener in openers]
         case Move.SHOW_CODE if not situation.code:
             return list(script.NO_CODE)
         case Move.SWAP_CLASSMATES if names := situation.setting.classmates:
@@ -84,12 +90,13 @@ def _result(situation: Situation) -> list[str]:
 
 def _hint(situation: Situation) -> list[str]:
     """Each is a step up: what goes wrong, where, and which part of the task it concerns."""
-    if crash := evidence.crash(situation):
-        return crash
+    crash = evidence.crash(situation)
     if not situation.run or not situation.failures:
-        return []
+        return crash
     case, task = evidence.clearest(situation.failures), situation.exercise.task
-    if not situation.attempted:
+    if crash:
+        steps = [crash, *(evidence.inside(each) for each in situation.failures if each.variables)]
+    elif not situation.attempted:
         steps = [[example] for example in evidence.examples(situation.run)[:3]]
     else:
         steps = [evidence.failure(case), evidence.inside(case), evidence.rule(task, case)]

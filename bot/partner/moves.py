@@ -1,8 +1,8 @@
 """Chooses what the partner does next, before any model words it."""
 
 from bot.partner import intents
-from bot.partner.begging import asks_for_solution
 from bot.partner.evidence import crash_in
+from bot.partner.gist import Gist
 from bot.partner.personal import asks_who_it_is, in_distress
 from bot.partner.shares import room_to_type
 from bot.partner.situation import Move, Situation
@@ -17,16 +17,16 @@ _INVITE_AFTER = 8
 
 def choose(situation: Situation) -> Move | None:
     """None if the pair is talking among themselves, and the partner has nothing to add."""
-    words = situation.words
+    words, gist = situation.words, situation.gist
     if not situation.addressed:
         return _unasked(situation)
-    if in_distress(words):
+    if in_distress(words) or gist is Gist.DISTRESS:
         return Move.REFER_TO_STAFF
-    if asks_who_it_is(words):
-        return Move.SAY_AI
-    if asks_for_solution(words):
+    if intents.asks_for_solution(words) and not asks_who_it_is(words):
         return Move.DECLINE_TAKEOVER
-    if intents.wants_ta(words):
+    if asks_who_it_is(words) or (gist is Gist.IDENTITY and not situation.code_posted):
+        return Move.SAY_AI
+    if intents.wants_ta(words) and gist is not Gist.CLOSING:
         return Move.SUMMARISE_FOR_TA
     if intents.wants_code_shown(words):
         return Move.SHOW_CODE
@@ -58,6 +58,7 @@ def _on_the_code(situation: Situation) -> Move:
 def _on_roles(situation: Situation) -> Move | None:
     words, drives = situation.words, situation.partner_drives
     takes, gives = intents.takes_keyboard(words), intents.gives_keyboard(words)
+    gives |= situation.gist is Gist.SWAP and not (drives or takes)
     accepts = situation.moves[-1:] == [Move.OFFER_SWAP] and intents.agrees(words)
     swaps = intents.wants_swap(words) or accepts
     if situation.setting.classmates:
@@ -68,9 +69,8 @@ def _on_roles(situation: Situation) -> Move | None:
         if not _can_type(situation):
             return Move.HAND_BACK
         return Move.EDIT if intents.describes_step(words.partition(":")[2]) else Move.TAKE_KEYBOARD
-    if drives and intents.describes_step(words) and not (intents.asks_to_run(words) or intents.is_stuck(words)):
-        return Move.EDIT
-    return None
+    other_business = situation.gist in (Gist.CONCEPT, Gist.CLOSING) or intents.asks_to_run(words) or intents.wants_hint(words)
+    return Move.EDIT if drives and intents.describes_step(words) and not other_business else None
 
 
 def _can_type(situation: Situation) -> bool:
@@ -78,21 +78,26 @@ def _can_type(situation: Situation) -> bool:
 
 
 def _on_the_words(situation: Situation) -> Move:
-    words = situation.words
-    asks, stuck, new_task = asks_something(words), intents.is_stuck(words), situation.exercise.task == words
+    words, gist, task = situation.words, situation.gist, situation.exercise.task
+    is_the_task, wrong = task == words and gist is not Gist.CONCEPT, situation.attempted and situation.failures
+    run = Move.REPORT_RUN if situation.can_run else Move.ASK_TO_RUN
     hint = Move.HINT if situation.hints_given < HINTS_BEFORE_TA else Move.SUMMARISE_FOR_TA
-    wrong = situation.attempted and situation.failures
     rules = (
-        (not situation.exercise.task and not situation.code, Move.ASK_TASK),
+        (not task and not situation.code and gist is not Gist.CONCEPT, Move.ASK_TASK),
+        (intents.says_little(words), Move.ASK_IDEA if situation.attempted or situation.moves else Move.PLAN),
+        (intents.takes_shortcut(words), Move.DOUBT),
+        (is_the_task or intents.asks_where_to_start(words), Move.PLAN),
+        (intents.asks_to_run(words) and gist is not Gist.CONCEPT, run),
+        (wrong and intents.claims_success(words) and gist is not Gist.STUCK, Move.DOUBT),
+        (intents.wants_hint(words) and gist is not Gist.CONCEPT, Move.SUGGEST_EDGE_CASE if situation.green else hint),
+        (gist is Gist.BEG, Move.DECLINE_TAKEOVER),
         (intents.asks_about_course(words), Move.ADMIT_UNSURE),
-        (intents.asks_to_run(words) and not new_task, Move.REPORT_RUN if situation.can_run else Move.ASK_TO_RUN),
-        (intents.takes_shortcut(words) or (wrong and intents.claims_success(words)), Move.DOUBT),
-        (intents.asks_where_to_start(words) or new_task, Move.PLAN),
-        (intents.asks_about_concept(words), Move.EXPLAIN),
-        (intents.says_goodbye(words) or (intents.claims_success(words) and not (asks or stuck)), Move.ACKNOWLEDGE),
-        (stuck, Move.SUGGEST_EDGE_CASE if situation.green else hint),
-        (intents.says_little(words), Move.ASK_IDEA),
-        (_might_offer_swap(situation) and intents.describes_step(words) and not asks, Move.OFFER_SWAP),
+        (gist is Gist.RUN, run),
+        (gist is Gist.CONCEPT, Move.EXPLAIN),
+        (gist is Gist.CLOSING, Move.ACKNOWLEDGE),
+        (gist is Gist.STUCK and not situation.green, hint),
+        (gist is Gist.CHAT and not situation.attempted, Move.PLAN),
+        (_might_offer_swap(situation) and intents.describes_step(words) and not asks_something(words), Move.OFFER_SWAP),
     )
     return next((move for applies, move in rules if applies), Move.REACT)
 

@@ -8,7 +8,9 @@ from dataclasses import replace
 
 from bot.partner import intents, syntax
 from bot.partner.exercise import Exercise
+from bot.partner.gist import Gist, gist_of
 from bot.partner.languages import other_language
+from bot.partner.personal import asks_who_it_is
 from bot.partner.shares import work_after
 from bot.partner.situation import Line, Setting, Situation
 from bot.partner.workbench import Workbench
@@ -25,7 +27,7 @@ async def observe(
     code, words = situation.code, situation.words
     if situation.language or not workbench.is_on or len(code) > MAX_CODE_LENGTH:
         return situation
-    asked = intents.asks_to_run(words)
+    asked = intents.asks_to_run(words) or situation.gist is Gist.RUN
     run = await workbench.test(code, exercise, afresh=asked)
     trial, call, given = None, _call_in(words, code) if asked else "", _INPUT.search(words) if asked else None
     if call:
@@ -43,10 +45,12 @@ def _read(exercise: Exercise, earlier: Sequence[Line], new: Sequence[Line], sett
         exercise = replace(exercise, task=_stated_task([*earlier, *new]))
     language = None if exercise.tests else other_language(work.code, exercise.task)
     addressed = [line for line in new if not line.overheard]
+    words = "\n".join(line.words for line in addressed or new)
     return Situation(
         exercise=exercise,
         earlier=[*earlier, *(line for line in new if line.overheard and addressed)],
-        words="\n".join(line.words for line in addressed or new),
+        words=words,
+        gist=gist_of(words),
         code=work.code,
         code_posted=any(line.code for line in new),
         addressed=bool(addressed),
@@ -58,8 +62,9 @@ def _read(exercise: Exercise, earlier: Sequence[Line], new: Sequence[Line], sett
 
 
 def _stated_task(lines: Sequence[Line]) -> str:
-    """A pair that brought no task states it in their first message of any length."""
-    return next((line.words for line in lines if not line.move and intents.could_state_task(line.words)), "")
+    """A pair that brought no task states it in their first message of any substance."""
+    said = (line.words for line in lines if not line.move and len(line.words.split()) > 3)
+    return next((words for words in said if not (intents.says_little(words) or asks_who_it_is(words))), "")
 
 
 def _call_in(words: str, code: str) -> str:

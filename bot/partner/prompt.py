@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from adapters.cards import shorten
+from bot.partner.evidence import timed_out
 from bot.partner.models.client import ChatMessage
 from bot.partner.situation import PARTNER, Line, Move, Situation
 
@@ -31,7 +32,7 @@ class Direction:
 
 _FIND = Direction(
     "Ask one short question that helps them find the cause.",
-    ("What happens", "Which line", "What does the", "Where does", "What is the value of"),
+    ("What happens", "Which line", "What is the value of", "What does the", "Where does"),
     hears=False,
     reads_code=True,
 )
@@ -50,7 +51,9 @@ DIRECTIONS = {
     ),
     Move.DOUBT: Direction("Ask one question that shows the weak spot.", ("What would happen", "How would that")),
     Move.SUGGEST_EDGE_CASE: _EDGE,
-    Move.CELEBRATE: Direction("Praise one specific thing that they did.", ("I like how you",), False, True, False),
+    Move.CELEBRATE: Direction(
+        "Suggest one more tricky input to try.", ("Shall we also try", "Want to try it with"), hears=False
+    ),
     Move.POINT_AT_ERROR: _FIND,
     Move.POINT_AT_FAILURE: _FIND,
     Move.EXPLAIN: Direction(
@@ -74,17 +77,21 @@ _EXAMPLE = (
         Move.REACT,
         "we could loop and keep the lowest so far",
         "",
-        "Okay, one pass should do. What would the lowest be before the loop starts?",
+        "Okay, one pass should do. What would we compare the first day with?",
     ),
     (Move.REACT, "just take the last item?", "", "Hmm, I'm not sure about that. What if the coldest day comes first?"),
     (Move.EXPLAIN, "whats None", "", "Basically, None is Python's way of saying that there is no value."),
-    (Move.POINT_AT_FAILURE, "", "coldest([4, 7]) gives 0, not 4.", "What is the value of low before the loop starts?"),
+    (Move.POINT_AT_FAILURE, "", "coldest([4, 7]) gives 0, not 4.", "Where does that 0 come from?"),
     (Move.HINT, "no idea why", "", "What happens in the if when t is 4?"),
-    (Move.CELEBRATE, "", "All 4 tests pass!", "I like how you started from the first day."),
+    (Move.CELEBRATE, "", "All 4 tests pass!", "Shall we also try a week where every day is the same?"),
 )
 
 
 def direction_for(move: Move, situation: Situation) -> Direction | None:
+    if move in (Move.POINT_AT_ERROR, Move.HINT, Move.REPORT_RUN) and timed_out(situation) and situation.addressed:
+        return replace(_FIND, openings=("What makes the loop", "When does the loop", "Which variable"))
+    if move in (Move.POINT_AT_ERROR, Move.HINT) and situation.syntax_problem:
+        return None  # the parser has said it all
     if move is Move.REPORT_RUN and situation.addressed and situation.attempted and situation.failures:
         return _FIND
     if move is Move.HINT and not (situation.code and situation.attempted):

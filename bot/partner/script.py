@@ -54,6 +54,8 @@ LAST_PIECE = (
     "That step could be the one that finishes it, so I'd like you to type it.",
     "That's the heart of it, so the keyboard goes back to you.",
 )
+EXAMPLE_INTRODUCTIONS = ("Let's start from an example:", "Here's a case to work from:")
+PRAISE = ("Nice work.", "Well done.", "Good stuff.")
 NO_CODE = ("We have no code yet.", "There's no code to look at yet.")
 STILL_FAILING = ("One thing before you go: {score}", "Just so you know: {score}")
 

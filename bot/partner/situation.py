@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bot.partner.exercise import Exercise
+from bot.partner.gist import Gist
 from bot.partner.sandbox.results import Case, Run
 
 PARTNER = "me"
@@ -78,6 +79,7 @@ class Situation:
     words: str
     """What is being answered, without its code."""
     code: str = ""
+    gist: Gist = Gist.IDEA
     code_posted: bool = False
     addressed: bool = True
     language: str | None = None

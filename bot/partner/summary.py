@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from adapters.cards import Card, Part, card, shorten
-from bot.partner import evidence, intents
+from bot.partner import evidence
+from bot.partner.gist import Gist, gist_of
 from bot.partner.shares import Work, program_lines
 from bot.partner.situation import Line, Move, Situation
 from bot.words import counted
@@ -23,7 +24,7 @@ def for_ta(situation: Situation) -> tuple[Part, ...]:
         "Tests": evidence.score(run)[0] if run else "",
         "Problem": problem[0] if problem else "",
         "Tried": f"{counted(posts, 'version')} of the code, and {counted(situation.moves.count(Move.HINT), 'hint')}",
-        "Stuck on": evidence.brief(next(filter(intents.is_stuck, reversed(said)), ""), 200),
+        "Stuck on": evidence.brief(next((words for words in reversed(said) if gist_of(words) is Gist.STUCK), ""), 200),
     }
     parts = [Part("quote", "\n".join(f"{name}: {fact}" for name, fact in facts.items() if fact))]
     if situation.code:
