@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from adapters.files.tables import heading, read_table
@@ -30,6 +31,7 @@ _PARTS: dict[str, Part] = {
     **dict.fromkeys(("tune", "tuning", "dev", "val", "validation"), "tune"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
+_FURTHER_COLUMNS = ("unjudged", "source", "sampling", "style")
 _SUFFIXES = (".csv", ".jsonl", ".tsv", ".xlsx")
 
 
@@ -72,9 +74,10 @@ def load(
     layout = layout or Layout()
     examples: list[Example] = []
     needed = [layout.names(role) for role in dict.fromkeys(("text", "label", *also_needed, *layout.columns))]
+    headings = {role: list(map(heading, layout.names(role))) for role in _USUAL_NAMES}
     for file in _files(paths or [WRITTEN]):
-        rows = read_table(file, needed)
-        read = [example for number, cells in rows if (example := _example(file, number, cells, layout))]
+        rows = read_table(file, needed, chain(_FURTHER_COLUMNS, *headings.values()))
+        read = [example for number, cells in rows if (example := _example(file, number, cells, headings, layout))]
         if not read:
             raise Refusal(f"{file} has no row with both text and a label. Fill them in.")
         if len(read) < len(rows):
@@ -91,9 +94,11 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
         yield from inside or [path]
 
 
-def _example(file: Path, number: int, cells: Mapping[str, str], layout: Layout) -> Example | None:
+def _example(
+    file: Path, number: int, cells: Mapping[str, str], headings: Mapping[str, list[str]], layout: Layout
+) -> Example | None:
     def cell(role: str) -> str:
-        return next((cells[name] for name in map(heading, layout.names(role)) if name in cells), "")
+        return next((cells[name] for name in headings[role] if name in cells), "")
 
     def meaning(role: str) -> Label | Kind:
         spelling = cell(role).casefold()

@@ -6,7 +6,7 @@ import json
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -32,8 +32,11 @@ def heading(name: str) -> str:
     return re.sub(r"[\W_]+", " ", name.casefold()).strip()
 
 
-def read_table(file: Path, needed: Sequence[Sequence[str]]) -> list[Row]:
-    """`needed` has the names that each required column may go by. The header is the first row with all of them."""
+def read_table(file: Path, needed: Sequence[Sequence[str]], optional: Iterable[str] = ()) -> list[Row]:
+    """`needed` has the names that each required column may go by. The header is the first row with all of them.
+
+    `optional` names the other columns that will be read, none of which may be there twice.
+    """
     with file.open("rb") as stream:
         content = read_at_most(stream, MAX_BYTES, str(file), "Split it into several files.")
 
@@ -51,10 +54,10 @@ def read_table(file: Path, needed: Sequence[Sequence[str]]) -> list[Row]:
         return rows
     else:
         sheets = [_limited(file, _separated(file, text, missing))]
-    return _under_header(file, sheets, missing)
+    return _under_header(file, sheets, missing, set(map(heading, chain(optional, *needed))))
 
 
-def _under_header(file: Path, sheets: Sequence[Sequence[_Cells]], missing: _Missing) -> list[Row]:
+def _under_header(file: Path, sheets: Sequence[Sequence[_Cells]], missing: _Missing, read: set[str]) -> list[Row]:
     filled = [[row for row in sheet if any(row[1])] for sheet in sheets]
     tops = [(sheet, index) for sheet in filled for index in range(min(len(sheet), _ROWS_ABOVE_HEADER))]
     if not tops:
@@ -67,7 +70,7 @@ def _under_header(file: Path, sheets: Sequence[Sequence[_Cells]], missing: _Miss
     if any(other is not sheet for other, _ in headers):
         raise AdapterError(f"{file} has such a table on several sheets. Save each sheet as a file of its own.")
     header = list(map(heading, sheet[index][1]))
-    if repeated := [name for name in header if header.count(name) > 1 and len(missing([name])) < len(missing([]))]:
+    if repeated := [name for name in header if header.count(name) > 1 and name in read]:
         raise AdapterError(f'{file} has two columns called "{repeated[0]}". Rename one.')
     rows = []
     for number, cells in sheet[index + 1 :]:
@@ -83,7 +86,7 @@ def _under_header(file: Path, sheets: Sequence[Sequence[_Cells]], missing: _Miss
 
 def _no_column(file: Path, names: Sequence[str], headings: Sequence[str]) -> AdapterError:
     found = ", ".join(name[:30] for name in headings[:12] if name)
-    return AdapterError(f'{file} has no column called "{names[0]}". It has: {found}. Rename one, or name it by option.')
+    return AdapterError(f'{file} has no column called "{names[0]}". It has: {found}. Rename one.')
 
 
 def _separated(file: Path, text: str, missing: _Missing) -> Iterator[_Cells]:

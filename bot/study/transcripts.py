@@ -78,7 +78,7 @@ def _with_exercise(dialogue: Dialogue, name: str, file: Path) -> Dialogue:
 
 def _from_table(file: Path) -> Iterator[tuple[str, Dialogue]]:
     grouped: dict[str, list[dict[str, str]]] = {}
-    for number, cells in read_table(file, [[name] for name in _NEEDED]):
+    for number, cells in read_table(file, [[name] for name in _NEEDED], ("code", "task")):
         if blank := [name for name in ("dialogue", "speaker") if not cells.get(name)]:
             raise Refusal(f"{file}, line {number}: no {blank[0]}. Fill it in on every row.")
         grouped.setdefault(cells["dialogue"], []).append(cells)

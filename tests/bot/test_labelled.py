@@ -1,5 +1,6 @@
 import pytest
 
+from adapters.platform import AdapterError
 from bot import labelled
 from bot.errors import Refusal
 from bot.labelled import Layout
@@ -96,3 +97,12 @@ async def test_evaluate_measures_the_shipped_model_on_every_row_of_a_users_table
 async def test_a_folder_with_no_model_is_refused(tmp_path):
     assert "holds no model" in (await deskmate("evaluate", "--model", tmp_path)).refusal
     assert "Cannot load the classifier" in (await deskmate("classify", CLASSIFIER=tmp_path)).refusal
+
+
+def test_a_column_that_is_read_may_not_be_there_twice(tmp_path):
+    file = tmp_path / "lines.csv"
+    file.write_text("text,label,note,note\nhi,neutral,a,b")
+    assert [each.text for each in labelled.load([file])] == ["hi"]
+    file.write_text("text,label,part,Part\nhi,neutral,train,test")
+    with pytest.raises(AdapterError, match='two columns called "part"'):
+        labelled.load([file])
