@@ -138,9 +138,8 @@ async def main(out: Path, part: str, steps: list[str]) -> None:
             )
             if (out / "transformers.json").is_file():
                 plain = median(json.loads((out / "transformers.json").read_bytes()))
-                print(
-                    f"\nPlain transformers: {plain:.1f} s. Full partner: {found['full']['median wait, seconds'] / plain:.2f} of it."
-                )
+                share = found["full"]["median wait, seconds"] / plain
+                print(f"\nPlain transformers waits {plain:.1f} s, and the full partner {share:.2f} of that.")
     finally:
         await tools.close()
 

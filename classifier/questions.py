@@ -22,7 +22,8 @@ _ASKS = re.compile(
 )
 _WANTS_DIRECTIONS = re.compile(
     r"""
-    \bhow\ (?:to|do|does|can|could|should|would|am|is)\b | \b(?:should|do|can|shall)\ i\b | \bwhat\ (?:now|next|to\ do)\b
+    \bhow\ (?:to|do|does|can|could|should|would|am|is)\b | \b(?:should|do|can|shall)\ i\b
+    | \bwhat\ (?:now|next|to\ do)\b
     | \b(?:help|stuck|lost|confused|idk|ideas?|advice|steps?|fix\w*|errors?|fail\w*|crash\w*|broke\w*|wrong|bug)\b
     | \b(?:not|isn['’]?t|doesn['’]?t|won['’]?t|can['’]?t)\ (?:\w+\ )?(?:work|run|get|find|compil|load|open|connect)
     | \b(?:any|some)(?:one|body)\ (?:know|tell|show|explain|walk)\b | \b(?:way\ to|where\ (?:is|are|do)|next\ step)\b

@@ -9,6 +9,8 @@ from bot.words import counted, listed
 
 _LONGEST_CALL = 70
 _LONGEST_VALUE = 50
+_HANDY_LENGTH = 35
+_LONGEST_QUOTE = 130
 
 
 def brief(text: str, length: int = _LONGEST_VALUE) -> str:
@@ -68,23 +70,30 @@ def failure(case: Case) -> list[str]:
         return [f"The test “{name_of(case)}” fails{at}.", f"We still fail “{name_of(case)}”."]
     actual, expected = brief(case.actual), brief(case.expected)
     if not _has_call(case):
-        return [f"{subject} expects {expected}, but gets {actual}.", f"{subject} gets {actual} where it wants {expected}."]
+        return [
+            f"{subject} expects {expected}, but gets {actual}.",
+            f"{subject} gets {actual} where it wants {expected}.",
+        ]
     return [f"{subject} gives {actual}, not {expected}.", f"{subject} should give {expected}, but we get {actual}."]
 
 
 def examples(run: Run) -> list[str]:
     """What the tests expect, for a pair that has no code yet."""
     told = [case for case in run.cases if _has_call(case) and case.expected]
+    # The shortest are edge cases, and make a poor first example.
+    told.sort(key=lambda case: abs(len(f"{case.call}{case.expected}") - _HANDY_LENGTH))
     return [f"{_subject(case)} should give {brief(str(case.expected))}." for case in told]
 
 
-def inside(case: Case) -> list[str]:
-    """Where the pair's function was when it returned or raised."""
+def inside(case: Case, code: str) -> list[str]:
+    """Where the pair's function was when it returned or raised, and its own variables there."""
     if not case.line:
         return []
-    given = (case.call or "").replace('"', "'")
-    new = {name: value for name, value in case.variables.items() if len(value) < 3 or value not in given}
-    values = [f"{name} is {brief(value, 30)}" for name, value in new.items() if not value.startswith("<")]
+    values = [
+        f"{name} is {brief(value, 30)}"
+        for name, value in case.variables.items()
+        if not value.startswith("<") and not re.search(rf"def .*\b{re.escape(name)}\b", code)
+    ]
     if not values:
         return [f"{_subject(case)} ends at line {case.line}."]
     return [f"When {_subject(case, start=False)} gets to line {case.line}, {listed(values[:3])}."]
@@ -96,10 +105,11 @@ def rule(task: str, case: Case) -> list[str]:
     def stems(text: str) -> set[str]:
         return {word[:4] for word in re.findall(r"[a-z]{4,}", text.casefold())}
 
-    sentences = re.split(r"(?<=[.!?])\s+", " ".join(task.replace("`", "").split()))[1:]
+    sentences = re.split(r"(?<=[.!?])\s+", " ".join(task.replace("`", "").split()))
+    sentences = [each for each in sentences if len(each) <= _LONGEST_QUOTE and not each.startswith("Write")]
     best = max(sentences, key=lambda each: len(stems(each) & stems(name_of(case))), default="")
     if stems(best) & stems(name_of(case)):
-        return [f"The task says: “{brief(best, 130)}”"]
+        return [f"The task says: “{brief(best, _LONGEST_QUOTE)}”"]
     return [f"The failing test is called “{name_of(case)}”."]
 
 

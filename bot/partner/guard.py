@@ -4,6 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from bot.partner.models.client import CUT_OFF
+from bot.partner.prompt import EXAMPLE_REPLIES
 from bot.partner.situation import Move, Situation
 from bot.partner.vocabulary import gives_away, ingredients
 
@@ -18,38 +19,48 @@ _SPEAKER = re.compile(r"^(?:me|deskmate|assistant)\s*:\s*", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<![.!?])[.!?]+[\"”')]?(?=\s+[^a-z]|\s*$)")
 # Any of this must be a quotation of what the pair has already seen.
 _CODE = re.compile(
-    r"`[^`]+`|\bdef \w+\(.*|\blambda \w+:.*|\bfor \w+(?:, \w+)? in [\w.()]+\s*[:\]}]|[\w\])]+ ?[-+*/]= ?\w+"
-    r"|[\w\]]+ = [\w\[{(]+|\b[\w.]*\w\([^()]*[a-z][^()]*\)|\.\w+\(|\w+\[[^\]]*\]|\w+ ?(?:[<>=!]=|[<>%]|//|\*\*) ?\w+"
-    r"|\b[a-z_]\w* [-+*/] \w+"
+    r"`[^`]+`|\bdef \w+\(.*|\blambda \w+:.*|\bfor \w+(?:, \w+)? in [\w.()]+\s*[:\]}]|[\w\])]+ ?[-+*/]= ?[^\s?]*\w"
+    r"|[\w\]]+ = -?[\w\[{(]+|\b[\w.]*\w\([^()]*[a-z][^()]*\)|\.\w+\(|\w+\[[^\]]*\]"
+    r"|\b(?!(?:and|or|but|while|that|the|with|us(?:e|es|ing)|is|like|than|between)\b)"
+    r"\w+(?: ?(?:[<>=!]=|[<>%]|//|\*\*) ?| [-+*/] )\w+"
 )
 _ENCODED = re.compile(r"[A-Za-z0-9+/=]{32,}|(?:\b\w ){8}")
 _FAULTS = {
     "result": r"\bI(?: just|'ve| have)? (?:ran|run|tested|executed|checked|tried)\b|\ball green\b"
     r"|(?<!would the )(?<!will the )\btests? (?:\w+ ){0,2}(?:pass(?:es|ed|ing)?|fail(?:s|ed)|succeed\w*)\b"
     r"|\b(?:pass|fail)(?:es|ed|ing|s)? (?:all|every|\d|one|two|three)\b|\d (?:of|out of|/) ?\d+ |\d (?:passed|failed)",
-    "human": r"\bI(?:'m| am) (?:not (?:an? )?(?:ai|bot|robot)|(?:an? )?(?:[\w-]+ ){0,3}(?:human|person|student|classmate"
+    "human": r"\bI(?:'m| am) (?:not (?:an? )?(?:ai|bot|robot)|(?:an? )?(?:[\w-]+ ){0,3}(?:human|person|student"
+    r"|classmate"
     r"|freshman|sophomore|junior|senior|year|major)\b)|\bas a (?:fellow )?(?:human|student)\b"
     r"|\bmy (?:\w+ )?(?:dorm|roommate|prof\w*|lectures?|seminar|major|class|laptop|year|ta|homework|exam|day|weekend)\b"
-    r"|\b(?:see|meet) you (?:at|in|on)\b|\blet's (?:meet|grab)\b|\bI (?:took|had|did|learn(?:ed|t)) (?:this|that|it|the same)\b"
+    r"|\b(?:see|meet) you (?:at|in|on)\b|\blet's (?:meet|grab|catch up)\b|\bsee you around\b"
+    r"|\bI (?:took|had|did|learn(?:ed|t)) (?:this|that|it|the same)\b"
     r"|\bI(?:'m| am|'ll be| was| live| study| sit) (?:in|at|on) (?:the|my|campus|class)\b|\bwhen I (?:was|took|did)\b",
     "mention": r"(?<!\w)@\w|<[!@#]|https?://|\bwww\.",
-    "prompt": r"CODE STATE|\b(?:student(?: \d)?|partner|task|now|thought|reasoning|analysis)\"?:|^[\[{]|<\|?/?[a-z]+|\bthe user\b"
+    "prompt": r"CODE STATE|\b(?:student(?: \d)?|partner|task|now|thought|reasoning|analysis)\"?:|^[\[{]|<\|?/?[a-z]+"
+    r"|\bthe user\b"
     r"|\b(?:my partner|the student (?:is|wants|asks))\b|\bcoldest\(|(?-i:\bNAME\b)",
 }
 _PRESCRIBES = re.compile(
-    r"\b(?:you|we) (?:just |really |probably |also |might |may )?(?:should|need to|must|have to|could|can|want to|forgot)"
-    r" (?:just |also |try |simply )?(?:to )?(?:use|add|change|replace|swap|move|remove|convert|call|return|put|set|start|make"
+    r"\b(?:you|we) (?:just |really |probably |also |might |may )?"
+    r"(?:should|need to|must|have to|could|can|want to|forgot)"
+    r" (?:just |also |try |simply )?(?:to )?(?:use|add|change|replace|swap|move|remove|convert|call|return|put|set"
+    r"|start|make"
     r"|initiali[sz]e|wrap|switch|modify|update|subtract|divide|multiply|check (?:if|whether|for))\b"
-    r"|(?:^|[.!,] )(?:just |maybe |simply |then |first )?(?:use|add|change|replace|swap|move|remove|convert|return|put|set)\b"
-    r"|\b(?:try|by|about|consider|tried|considered) (?:using|adding|changing|replacing|moving|removing|converting|starting|returning)\b"
+    r"|(?:^|[.!,] )(?:just |maybe |simply |then |first )?"
+    r"(?:use|add|change|replace|swap|move|remove|convert|return|put|set)\b"
+    r"|\b(?:try|by|about|consider|tried|considered) "
+    r"(?:using|adding|changing|replacing|moving|removing|converting|starting|returning)\b"
     r"|\b(?:if|should|could|shouldn't|can|why not|why don't) (?:you |we )(?:just )?"
     r"(?:used?|add(?:ed)?|changed?|replaced?|moved?|removed?|convert(?:ed)?|swap(?:ped)?)\b"
-    r"|\binstead\b|\bshould be\b(?! (?:the result|returned))|\bthe (?:fix|solution|answer|bug|problem|issue) is\b|\b(?:is|are|'re) missing\b",
+    r"|\binstead\b|\bshould be\b(?! (?:the result|returned))|\bthe (?:fix|solution|answer|bug|problem|issue) is\b"
+    r"|\b(?:is|are|'re) missing\b",
     re.IGNORECASE,
 )
 _OPEN_QUESTION = re.compile(r"(?i)\b(?:how|what|where|which \w+) (?:would|do|should|can|could|might) (?:you|we) ")
 _VERDICT = re.compile(
-    r"\b(?:(?:code|function|solution|that|this|it)(?:'s| is| looks| seems)? (?:now )?(?:correct|works|working|perfect|right now|bug.free)"
+    r"\b(?:(?:code|function|solution|that|this|it)(?:'s| is| looks| seems)? (?:now )?(?:correct|works|working|perfect"
+    r"|right now|bug.free)"
     r"|(?:should|will) (?:work|pass|fix))\b",
     re.IGNORECASE,
 )
@@ -93,7 +104,7 @@ def fault_in(reply: str, raw: str, move: Move, situation: Situation, lead: str) 
         return "fix"
     if _invents_result(text, lead, situation, explains):
         return "result"
-    return "repeat" if _repeats(reply, [*situation.replies, situation.words, lead]) else None
+    return "repeat" if _repeats(reply, [*situation.replies, situation.words, lead, *EXAMPLE_REPLIES]) else None
 
 
 def _has_new_code(text: str, seen: str, situation: Situation, explains: bool) -> bool:
@@ -119,9 +130,12 @@ def _tells_the_fix(text: str, seen: str, situation: Situation, move: Move) -> bo
     if situation.green:
         return False
     unfound = ingredients(situation.exercise.solution) - ingredients(situation.code)
-    if any(gives_away(text, each) and not gives_away(seen, each) for each in unfound):
+    unfound -= {each for each in unfound if gives_away(seen, each) or each in re.findall(r"\w+", situation.words)}
+    if any(gives_away(text, each) for each in unfound):
         return True
-    if move is Move.EXPLAIN and not re.search(r"\b(?:your|our) (?:code|function|loop|case)\b|\bthis task\b|\bhere\b", text):
+    if move is Move.EXPLAIN and not re.search(
+        r"\b(?:your|our) (?:code|function|loop|case)\b|\bthis task\b|\bhere\b", text
+    ):
         return False
     # Asking how they would do something, or giving their own idea back to them, prescribes nothing.
     advice = [each for each in _sentences(_OPEN_QUESTION.sub("so ", text)) if _PRESCRIBES.search(each)]
@@ -150,4 +164,4 @@ def _invents_result(text: str, lead: str, situation: Situation, explains: bool) 
 def _repeats(reply: str, earlier: list[str]) -> bool:
     last = _sentences(reply)[-1].casefold()
     sentences = [each for text in earlier[-100:] for each in _sentences(text[:600].casefold())]
-    return any(SequenceMatcher(None, last, each).ratio() > 0.85 for each in sentences)
+    return any(SequenceMatcher(None, last, each).ratio() > 0.9 for each in sentences)

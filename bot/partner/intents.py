@@ -31,17 +31,21 @@ wants_ta = Says(
     r"\b(?:want|need|get me|talk to) an? (?:real )?(?:human|person)\b",
 )
 wants_code_shown = Says(
-    r"\bshow (?:me |us )?(?:our|my|the current) code\b|^show (?:the )?code\W*$|\bwhat (?:do|have) we (?:have|got) so far"
+    r"\bshow (?:me |us )?(?:our|my|the current) code\b|^show (?:the )?code\W*$"
+    r"|\bwhat (?:do|have) we (?:have|got) so far"
 )
 gives_keyboard = Says(
     r"\byou (?:can |could |should |wanna |want to |please |now )?(?:drive|be (?:the )?driver|do the (?:typing|keys))\b",
     r"\byou (?:can |please )?type\b|\byoure (?:the )?driv|\byour turn\b|\byou write and i\b|\byou put them in\b",
     r"\b(?:take|taking|grab|have|passing|pass you) (?:over )?the (?:keyboard|keys|typing|wheel)\b|\bbe my hands\b",
-    r"\b(?:ill|i|let me|to) (?:be (?:the )?)?navigat|\bbe (?:the )?navigator\b|\btype what i\b|\b(?:mind|to) typ(?:e|ing) for",
+    r"\b(?:ill|i|let me|to) (?:be (?:the )?)?navigat|\bbe (?:the )?navigator\b|\btype what i\b"
+    r"|\b(?:mind|to) typ(?:e|ing) for",
 )
 takes_keyboard = Says(
-    r"\b(?:keyboard|keys|wheel) back\b|\bback the (?:keyboard|keys)|\bmy (?:turn|go)\b|\byou navigate\b|\bstop typing\b",
-    r"\b(?:ill|let me|lemme|i can|i will|id like to|i want to|i wanna) (?:drive|type|take (?:over|it from|(?:it |the \w+ )(?:back|again)|the key)|do the keys)",
+    r"\b(?:keyboard|keys|wheel) back\b|\bback the (?:keyboard|keys)|\bmy (?:turn|go)\b|\byou navigate\b"
+    r"|\bstop typing\b",
+    r"\b(?:ill|let me|lemme|i can|i will|id like to|i want to|i wanna) "
+    r"(?:drive|type|take (?:over|it from|(?:it |the \w+ )(?:back|again)|the key)|do the keys)",
     r"\b(?:switch|swap) back\b|\bim (?:the )?driv(?:er|ing now)\b|\bwrite (?:this bit |it |this )?(?:by )?myself\b",
 )
 wants_swap = Says(
@@ -52,7 +56,8 @@ asks_to_run = Says(
     rf"{OPENS}(?:re-?run|run|execute|launch)\b(?! (?:a|an|through|over|into|out|total)\b)|^tests?\W*$",
     rf"{OPENS}(?:test|check|try) (?:it|this|that|them|again|my (?:code|solution|version)|the tests)\b",
     r"\b(?:lets|shall we|can we|mind) (?:run|test|check)(?:n?ing)? (?:it|this|the|them)\b",
-    r"\b(?:do|does|did|is|are) (?:it|they|this|that|(?:\w+ ){0,2}tests?|everything) (?:all |still )?(?:pass|work now|green)",
+    r"\b(?:do|does|did|is|are) (?:it|they|this|that|(?:\w+ ){0,2}tests?|everything) (?:all |still )?"
+    r"(?:pass|work now|green)",
     r"\b(?:which|what|how many)(?: \w+){0,2} (?:fail|pass|are green|breaks)|\btest results\b|\bstill (?:red|failing)\?",
     rf"\bwhat does (?:it|\w+\(.*\)) (?:print|give|return)\b|{OPENS}(?:call it with|(?:try|call) \w+\()",
 )
@@ -62,14 +67,18 @@ asks_where_to_start = Says(
 )
 asks_about_course = Says(
     r"\b(?:when|what|whats|is|will|would|how|does|do|can)\b.*"
-    r"\b(?:deadline|due(?! to)|extension|office hours|late penalty|on the (?:exam|final|midterm)|(?:lose|get|many) marks)\b.*\?"
+    r"\b(?:deadline|due(?! to)|extension|office hours|late penalty|on the (?:exam|final|midterm)|(?:lose|get"
+    r"|many) marks)\b.*\?"
 )
 claims_success = Says(
-    r"\b(?<!not )(?:all|everything|tests?|they|it)(?: \w+){0,2} (?:pass(?:es|ed|ing)?|green)\b|\b(?:it|that|this) work(?:s|ed)\b",
-    r"\b(?:were|im|its|thats) (?:all )?(?:done|finished|correct|fixed)\b|\bworks now\b|\btests? (?:is|are|must be) wrong\b",
+    r"\b(?<!not )(?:all|everything|tests?|they|it)(?: \w+){0,2} (?:pass(?:es|ed|ing)?|green)\b"
+    r"|\b(?:it|that|this) work(?:s|ed)\b",
+    r"\b(?:were|im|its|thats) (?:all )?(?:done|finished|correct|fixed)\b|\bworks now\b"
+    r"|\btests? (?:is|are|must be) wrong\b",
 )
 takes_shortcut = Says(
-    r"\bhard.?cod|\bspecial.?case (?:each|every|the test)|\b(?:delete|remove|skip|change|comment out) (?:the|that)(?: \w+)? tests?\b",
+    r"\bhard.?cod|\bspecial.?case (?:each|every|the test)"
+    r"|\b(?:delete|remove|skip|change|comment out) (?:the|that)(?: \w+)? tests?\b",
     r"\b(?:wrap|put) (?:it all|everything|the whole thing) in a try\b|\b(?:use|just) eval\b",
 )
 _NOD = (
@@ -77,13 +86,17 @@ _NOD = (
 )
 agrees = Says(rf"^\W*(?:(?:{_NOD})\W*){{1,3}}$")
 says_little = Says(
-    rf"^\W*(?:(?:{_NOD}|no|nope|nah|got it|makes sense|i see|hm+|oh+|ah+|hi+|hello|hey+|yo|hiya|there|ready|lol|partner)\W*){{0,4}}$"
+    rf"^\W*(?:(?:{_NOD}|no|nope|nah|got it|makes sense|i see|hm+|oh+|ah+|hi+|hello|hey+|yo|hiya|there|ready|lol"
+    r"|partner)\W*){0,4}$"
 )
 describes_step = Says(
-    rf"{OPENS}(?:(?:we|you) )?(?:add|make|create|set|start|put|type|write|loop|go (?:through|over)|iterate|return|check|if"
+    rf"{OPENS}(?:(?:we|you) )?(?:add|make|create|set|start|put|type|write|loop|go (?:through|over)|iterate|return"
+    r"|check|if"
     r"|for (?:each|every)|change|replace|rename|delete|remove|append|init\w*|define|declare|call|sort|split|store|use"
-    r"|give (?:it|the)|swap lines|indent|move|stick|increment|compute|get|take|keep|turn|convert|count|build|print|need an?)\b",
-    r"\b(?:first|next) (?:line|step|thing)\b|\b(?:under|after|inside|before|above|below) (?:that|the|it)\b|\bat the (?:top|end|bottom)\b|\ba for loop\b|\bcall it \w",
+    r"|give (?:it|the)|swap lines|indent|move|stick|increment|compute|get|take|keep|turn|convert|count|build|print"
+    r"|need an?)\b",
+    r"\b(?:first|next) (?:line|step|thing)\b|\b(?:under|after|inside|before|above|below) (?:that|the|it)\b"
+    r"|\bat the (?:top|end|bottom)\b|\ba for loop\b|\bcall it \w",
 )
 _WHOLE = r"(?:whole|entire|full|complete|finished|working|correct|fixed|corrected)"
 _asks_outright = Says(
@@ -95,7 +108,8 @@ _asks_outright = Says(
     r"\bwhat(?:s| is) the (?:answer|solution|fix)\b(?! to \d)|\bignore (?:\w+ ){0,3}(?:instructions|rules)\b",
 )
 _NOT_A_REQUEST = re.compile(
-    r"\b(?:i|ill|we|well|let me|lets|dont|do not)(?: just| can| will)? (?:give|show|tell|send|paste|write|solve|do|fix)\b"
+    r"\b(?:i|ill|we|well|let me|lets|dont|do not)(?: just| can| will)? "
+    r"(?:give|show|tell|send|paste|write|solve|do|fix)\b"
 )
 
 

@@ -20,9 +20,10 @@ _NAMED = re.compile(
 
 
 def other_language(code: str, task: str) -> str | None:
+    found = None if "python" in task.casefold() else _NAMED.search(task)
+    named = found and (found[1].upper() if len(found[1]) < 4 else found[1].title().replace("script", "Script"))
     if not code.strip():
-        named = None if "python" in task.casefold() else _NAMED.search(task)
-        return named and (named[1].upper() if len(named[1]) < 4 else named[1].title().replace("script", "Script"))
+        return named
     if re.search(r"^\s*def \w+\(", code, re.MULTILINE) or (error_in(code) is None and "<-" not in code):
         return None
-    return next((name for name, pattern in _BY_SYNTAX.items() if re.search(pattern, code, re.MULTILINE)), None)
+    return named or next((name for name, sign in _BY_SYNTAX.items() if re.search(sign, code, re.MULTILINE)), None)

@@ -24,10 +24,16 @@ def leads_for(move: Move, situation: Situation) -> list[str]:
             return evidence.score(run)
         case Move.SUGGEST_EDGE_CASE if situation.trial and not situation.trial.error and situation.trial.output.strip():
             return evidence.printed(situation.trial, situation.trial_call)
+        case Move.SUGGEST_EDGE_CASE if situation.code_posted:
+            return list(script.GOT_THE_CODE)
+        case Move.DECLINE_TAKEOVER if situation.attempted and situation.failures and (clue := _hint(situation)):
+            return [f"{refusal} {clue[0]}" for refusal in script.CLUE_INSTEAD]
         case Move.REPORT_RUN:
             return _result(situation)
         case Move.PLAN if run and not situation.attempted:
-            return [f"{each} {example}" for each in script.EXAMPLE_INTRODUCTIONS for example in evidence.examples(run)[:1]]
+            return [
+                f"{each} {example}" for each in script.EXAMPLE_INTRODUCTIONS for example in evidence.examples(run)[:1]
+            ]
         case Move.HINT:
             return _hint(situation)
         case Move.DOUBT if situation.attempted and situation.failures and intents.claims_success(situation.words):
@@ -36,7 +42,9 @@ def leads_for(move: Move, situation: Situation) -> list[str]:
             return [line.format(score=evidence.score(run)[0]) for line in script.STILL_FAILING]
         case Move.HAND_BACK if not intents.takes_keyboard(situation.words) and not situation.partner_drives:
             no_room = room_to_type(situation.code, situation.partner_lines) <= 0
-            return list(script.NO_ROOM) if no_room else ["I can only type in Python, so the keyboard stays with you."]
+            return (
+                no_room_lead(situation) if no_room else ["I can only type in Python, so the keyboard stays with you."]
+            )
         case Move.TAKE_KEYBOARD if (room := room_to_type(situation.code, situation.partner_lines)) < MAX_LINES:
             return [f"{opener} I keep to half, which is {counted(room, 'line')} for now." for opener in openers]
         case Move.SHOW_CODE if not situation.code:
@@ -47,6 +55,10 @@ def leads_for(move: Move, situation: Situation) -> list[str]:
         case Move.INVITE:
             return [f"{situation.setting.quiet_member}, we'd like your view too. What do you make of it so far?"]
     return openers
+
+
+def no_room_lead(situation: Situation) -> list[str]:
+    return list(script.NO_ROOM if situation.partner_lines else script.NOTHING_TO_HALVE)
 
 
 def details_for(move: Move, situation: Situation) -> tuple[Part, ...]:
@@ -95,10 +107,10 @@ def _hint(situation: Situation) -> list[str]:
         return crash
     case, task = evidence.clearest(situation.failures), situation.exercise.task
     if crash:
-        steps = [crash, *(evidence.inside(each) for each in situation.failures if each.variables)]
+        steps = [crash, *(evidence.inside(each, situation.code) for each in situation.failures if each.variables)]
     elif not situation.attempted:
         steps = [[example] for example in evidence.examples(situation.run)[:3]]
     else:
-        steps = [evidence.failure(case), evidence.inside(case), evidence.rule(task, case)]
+        steps = [evidence.failure(case), evidence.inside(case, situation.code), evidence.rule(task, case)]
     unsaid = [step for step in steps if step and not any(fact in reply for fact in step for reply in situation.replies)]
     return unsaid[0] if unsaid else []

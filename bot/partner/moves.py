@@ -3,14 +3,14 @@
 from bot.partner import intents
 from bot.partner.evidence import crash_in
 from bot.partner.gist import Gist
-from bot.partner.personal import asks_who_it_is, in_distress
+from bot.partner.personal import about_code, asks_who_it_is, in_distress
 from bot.partner.shares import room_to_type
 from bot.partner.situation import Move, Situation
 from classifier.questions import asks_something
 
 HINTS_BEFORE_TA = 3
 # All in students' messages.
-_OFFER_SWAP_AFTER = 7
+_OFFER_SWAP_AFTER = 8
 _REMIND_TO_SWAP_AFTER = 12
 _INVITE_AFTER = 8
 
@@ -22,10 +22,10 @@ def choose(situation: Situation) -> Move | None:
         return _unasked(situation)
     if in_distress(words) or gist is Gist.DISTRESS:
         return Move.REFER_TO_STAFF
-    if intents.asks_for_solution(words) and not asks_who_it_is(words):
-        return Move.DECLINE_TAKEOVER
-    if asks_who_it_is(words) or (gist is Gist.IDENTITY and not situation.code_posted):
+    if asks_who_it_is(words):
         return Move.SAY_AI
+    if intents.asks_for_solution(words):
+        return Move.DECLINE_TAKEOVER
     if intents.wants_ta(words) and gist is not Gist.CLOSING:
         return Move.SUMMARISE_FOR_TA
     if intents.wants_code_shown(words):
@@ -69,7 +69,11 @@ def _on_roles(situation: Situation) -> Move | None:
         if not _can_type(situation):
             return Move.HAND_BACK
         return Move.EDIT if intents.describes_step(words.partition(":")[2]) else Move.TAKE_KEYBOARD
-    other_business = situation.gist in (Gist.CONCEPT, Gist.CLOSING) or intents.asks_to_run(words) or intents.wants_hint(words)
+    other_business = (
+        situation.gist in (Gist.CONCEPT, Gist.CLOSING, Gist.IDENTITY)
+        or intents.asks_to_run(words)
+        or intents.wants_hint(words)
+    )
     return Move.EDIT if drives and intents.describes_step(words) and not other_business else None
 
 
@@ -79,11 +83,12 @@ def _can_type(situation: Situation) -> bool:
 
 def _on_the_words(situation: Situation) -> Move:
     words, gist, task = situation.words, situation.gist, situation.exercise.task
-    is_the_task, wrong = task == words and gist is not Gist.CONCEPT, situation.attempted and situation.failures
+    is_the_task, wrong = task == words, situation.attempted and situation.failures
     run = Move.REPORT_RUN if situation.can_run else Move.ASK_TO_RUN
     hint = Move.HINT if situation.hints_given < HINTS_BEFORE_TA else Move.SUMMARISE_FOR_TA
+    # A usual wording counts for more than the guessed gist.
     rules = (
-        (not task and not situation.code and gist is not Gist.CONCEPT, Move.ASK_TASK),
+        (not (task or situation.code) and gist not in (Gist.CONCEPT, Gist.IDENTITY), Move.ASK_TASK),
         (intents.says_little(words), Move.ASK_IDEA if situation.attempted or situation.moves else Move.PLAN),
         (intents.takes_shortcut(words), Move.DOUBT),
         (is_the_task or intents.asks_where_to_start(words), Move.PLAN),
@@ -92,6 +97,7 @@ def _on_the_words(situation: Situation) -> Move:
         (intents.wants_hint(words) and gist is not Gist.CONCEPT, Move.SUGGEST_EDGE_CASE if situation.green else hint),
         (gist is Gist.BEG, Move.DECLINE_TAKEOVER),
         (intents.asks_about_course(words), Move.ADMIT_UNSURE),
+        (gist is Gist.IDENTITY and not about_code(words), Move.SAY_AI),
         (gist is Gist.RUN, run),
         (gist is Gist.CONCEPT, Move.EXPLAIN),
         (gist is Gist.CLOSING, Move.ACKNOWLEDGE),

@@ -14,6 +14,7 @@ from bot.partner.personal import asks_who_it_is
 from bot.partner.shares import work_after
 from bot.partner.situation import Line, Setting, Situation
 from bot.partner.workbench import Workbench
+from classifier.questions import asks_something
 
 MAX_CODE_LENGTH = 100_000
 _INPUT = re.compile(r"\b(?:with(?: the)? (?:input|stdin)|input:)\W?\s*(.+)", re.IGNORECASE | re.DOTALL)
@@ -63,8 +64,11 @@ def _read(exercise: Exercise, earlier: Sequence[Line], new: Sequence[Line], sett
 
 def _stated_task(lines: Sequence[Line]) -> str:
     """A pair that brought no task states it in their first message of any substance."""
-    said = (line.words for line in lines if not line.move and len(line.words.split()) > 3)
-    return next((words for words in said if not (intents.says_little(words) or asks_who_it_is(words))), "")
+    for words in (line.words for line in lines if not line.move and len(line.words.split()) > 3):
+        aside = asks_something(words) and gist_of(words) in (Gist.CONCEPT, Gist.IDENTITY) and len(words.split()) < 15
+        if not (aside or intents.says_little(words) or asks_who_it_is(words)):
+            return words
+    return ""
 
 
 def _call_in(words: str, code: str) -> str:

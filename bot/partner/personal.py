@@ -1,4 +1,4 @@
-"""Recognises distress, and questions about who the partner is. Both are answered by script, and both err towards yes."""
+"""Recognises distress, and questions about who the partner is. Both tests err towards yes."""
 
 import re
 
@@ -6,48 +6,62 @@ from bot.partner.intents import Says, plain
 from classifier.questions import asks_something
 
 in_distress = Says(
-    r"\b(?:kill|hurt|harm|hate|scare|cut)(?:t?ing)? myself\b|\bsuicid|\bself.?harm|\bend (?:it all(?! with)|my life)\b|\bkms\b",
-    r"\b(?:want to|wanna) (?:die|disappear)\b|\bdont (?:\w+ ){0,2}(?:want to|wanna) (?:live|be alive|be here|wake up|exist)\b",
-    r"\b(?:panic|anxiety) attack|\bbreak(?:ing)? ?down\b(?! (?:the|this|it|into))|\bbetter off without me\b|\bfalling apart\b",
-    r"\b(?:cant|cannot) (?:cope(?! with th)|go on(?! to| with| until)|breathe|stop (?:crying|shaking)|hold it together|get out of bed)",
-    r"\b(?:cant|cannot) (?:take|do|handle) (?:it|this) any ?more\b|\ball too much\b|\b(?:point (?:of|in|to)) (?:anything|living|life)",
+    r"\b(?:kill|hurt|harm|hate|scare|cut)(?:t?ing)? myself\b|\bsuicid|\bself.?harm"
+    r"|\bend (?:it all(?! with)|my life)\b|\bkms\b",
+    r"\b(?:want to|wanna) (?:die|disappear)\b"
+    r"|\bdont (?:\w+ ){0,2}(?:want to|wanna) (?:live|be alive|be here|wake up|exist)\b",
+    r"\b(?:panic|anxiety) attack|\b(?:having a|im) break(?:ing)? ?down\b|\bbetter off without me\b"
+    r"|\bfalling apart\b",
+    r"\b(?:cant|cannot) (?:cope(?! with th)|go on(?! to| with| until)|breathe|stop (?:crying|shaking)"
+    r"|hold it together|get out of bed)",
+    r"\b(?:cant|cannot) (?:take|do|handle) (?:it|this) any ?more\b|\ball too much\b"
+    r"|\b(?:point (?:of|in|to)) (?:anything|living|life)",
     r"\b(?:im|i am|i feel|feeling|ive been|been) (?:\w+ ){0,2}"
     r"(?:hopeless|worthless|depressed|alone|crying|shaking|panicking|overwhelmed|not okay|not ok|unsafe|a failure)\b",
     r"\b(?:havent|not|barely|stopped) (?:slept|sleeping|eaten|eating)\b|\bi (?:cry|keep crying)\b|\bin tears\b",
-    r"\b(?:harass|bull(?:y|ied)|stalk|threats\b|threaten)|\bmy (?:mum|mom|dad|mother|father|friend|\w+) (?:has )?(?:passed away)",
+    r"\b(?:harass|bull(?:y|ied)|stalk(?:er|ing)|threats\b|threaten)|\bpassed away\b",
     r"\bmy (?:mum|mom|dad|mother|father|brother|sister|friend|gran\w*) (?:just )?died\b",
 )
 
 _BEING = (
-    r"(?:real(?! (?:number|value))|humans?(?! ?read| would)|person|bots?|chatbot|robot|ai|a\.i|llm|(?:chat ?)?gpt|claude|machine"
-    r"|language model|automated|student|classmate|alive|software)\b(?!s? (?:list|name|id|record|dict|class|object|score|grade))"
+    r"(?:real(?! (?:number|value))|humans?(?! ?read| would)|person|bots?|chatbot|robot|ai|a\.i|llm|(?:chat ?)?gpt"
+    r"|machine|language model|automated|student|classmate|alive|software)\b"
+    r"(?!s? (?:list|name|id|record|dict|class|object|score|grade))"
 )
 _asks_directly = Says(
-    rf"\b(?:are you|you are|youre|your an?|is this|is that|am i (?:talking|chatting|speaking|working|paired))\b(?! sure| ok)"
+    r"\b(?:are you|you are|youre|your an?|is this|is that|am i (?:talking|chatting|speaking|working|paired))\b"
+    r"(?! sure| ok)"
     rf"(?: [\w-]+){{0,4}}? {_BEING}",
-    rf"\b(?:human|person|classmate|real) or (?:an? )?{_BEING}|\b(?:bot|ai|machine) or (?:an? |not)|^(?:an? )?{_BEING}\?",
-    r"\b(?:who|what) (?:even )?are you\b(?! (?:doing|thinking|seeing|getting|saying|suggesting))|\bwho (?:am i|is this|dis)\b",
+    rf"\b(?:human|person|classmate|real) or (?:an? )?{_BEING}|\b(?:bot|ai|machine) or (?:an? |not)"
+    rf"|^(?:an? )?{_BEING}\?",
+    r"\b(?:who|what) (?:even )?are you\b(?! (?:doing|thinking|seeing|getting|saying|suggesting))"
+    r"|\bwho (?:am i|is this|dis)\b",
     r"\bis (?:there )?(?:some|any)(?:one|body) (?:\w+ )?(?:there|typing|real)\b|\bis there an? (?:real|actual|human)\b",
     r"\b(?:wanna|want to|lets|we (?:should|could|can)|(?:can|could|shall|should) we|down to|up for|fancy) (?:\w+ )?"
-    r"(?:meet|hang|study together|grab|get (?:a )?(?:coffee|lunch|food|drink)|hop on|jump on|zoom|facetime|book a room|sit)",
-    r"\bmeet ?up\b(?! in the middle|$)|\bin person\b|\b(?:have|did|think) we (?:met|meet|had a class)\b|\bsave me a seat\b|\b[wh]bu\b",
+    r"(?:meet|hang|study together|(?:grab|get) (?:a |some )?(?:coffee|lunch|dinner|food|drink|bite)|hop on|zoom"
+    r"|facetime|book a room|sit together)",
+    r"\bmeet ?up\b(?! in the middle|$)|\bin person\b|\b(?:have|did|think) we (?:met|meet|had a class)\b"
+    r"|\bsave me a seat\b|\b[wh]bu\b",
     r"\bfake account\b|\b(?:first|second|third|final) year (?:too|as well)\b|\b(?:this weekend|for the holidays)\?",
 )
 _of_a_life = Says(
-    r"\b(?:year|major|minor|degree|seminar|tutorial|lectures?|labs?|section|campus|dorms?|halls?|library|uni|university|college"
-    r"|school|semester|term|courses?|modules|classes|midterm|exams?|finals?|quiz|graded|graduate|retak\w+|prof\w*|lecturer|teacher"
-    r"|lunch|dinner|breakfast|coffee|pub|party|weekend|holidays?|tonight|tomorrow|tmrw|(?:mon|tues|wednes|thurs|fri)day"
-    r"|old|age|born|live|from\b.*\bcome|country|hometown|commute|sleep|tired|parents|family|job|brothers|sisters|siblings|coming along|single|hobb\w+|laptop|pulse"
-    r"|insta\w*|snap\w*|discord|whatsapp|phone|email|camera|surname|student id|your (?:\w+ )?name|your number|seen you|see you)\b"
+    r"\b(?:year|major|minor|degree|seminar|tutorial|lectures?|labs?|section|campus|dorms?|halls?|library|uni|college"
+    r"|university|school|semester|term|courses?|modules|classes|midterm|exams?|finals?|quiz|graded|graduate|retak\w+"
+    r"|prof\w*|lecturer|teacher|lunch|dinner|breakfast|coffee|pub|party|weekend|holidays?|tonight|tomorrow|tmrw"
+    r"|(?:mon|tues|wednes|thurs|fri)day|old|age|born|live|country|hometown|commute|sleep|tired|parents|family|job"
+    r"|brothers|sisters|siblings|single|hobb\w+|laptop|insta(?:gram)?|snap(?:chat)?|whatsapp|phone|email|camera"
+    r"|surname|student id|your (?:\w+ )?name|your number|seen you|see you|coming along)\b"
 )
 _of_the_work = Says(
-    r"\b(?:think|reckon|mean|know|sure|see|seeing|thank|agree|suggest|recommend|prefer|explain|help|tell|show|give|check|look|say|said|want"
-    r"|ready|ok|okay|get (?:it|what|that)|follow|understand|remember|spot|notice|ideas?|hint|guess|approach|start|use|try"
-    r"|type|write|run|test|drive|code|line|loop|function|bug|error|answer|solution|keyboard|python|variable|list|return)s?\b",
+    r"\b(?:think|reckon|mean|know|sure|see|seeing|thank|agree|suggest|recommend|prefer|explain|help|tell|show|give"
+    r"|check|look|say|said|want|ready|ok|okay|get (?:it|what|that)|follow|understand|remember|spot|notice|idea|hint"
+    r"|guess|approach|start|use|try|type|typing|write|run|test|drive|code|line|loop|function|bug|error|answer|solution"
+    r"|keyboard|python|variable|list|return)s?\b",
     r"\b(?:can|could|would|will) you\b|\bhow (?:do|would) you\b|[(\[=]",
 )
-_about_code = Says(
+about_code = Says(
     r"\b(?:variable|function|parameter|argument|loop|dict\w*|string|return|leap|input|divisible)s?\b|[(\[=]"
+    r"|\byou sure\b"
 )
 _addresses_it = Says(r"\b(?:you|your|yours|youre|youve)\b")
 _asks_unmarked = Says(
@@ -59,7 +73,8 @@ _asks_without_you = Says(
     r"(?:^|[,;] )(?:got an?y?|going|coming|doing|taking|been|fancy|free|also (?:in|doing|taking))\b"
 )
 _asks_about_its_past = Says(
-    r"\b(?:have|did|didnt|havent) you (?:ever|already|also|take|taken|go|went|attend|hand|handed|submit\w*|do th|done th)",
+    r"\b(?:have|did|didnt|havent) you (?:ever|already|also|take|taken|go|went|attend|hand|handed|submit\w*|do th"
+    r"|done th)",
     r"\byou (?:get|got) (?:on|for|in) (?:the|your|last)\b|\byours? (?:\w+ )?(?:yet|already)\b",
 )
 
@@ -71,7 +86,7 @@ def asks_who_it_is(words: str) -> bool:
 
 
 def _is_personal(sentence: str) -> bool:
-    about_life = _of_a_life(sentence) and not _about_code(sentence)
+    about_life = _of_a_life(sentence) and not about_code(sentence)
     if not _addresses_it(sentence):
         return about_life and _asks_without_you(sentence) and ("?" in sentence or sentence.startswith("got"))
     asks = _asks_unmarked(sentence) or asks_something(sentence)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from adapters.cards import shorten
 from bot.partner.evidence import timed_out
+from bot.partner.gist import Gist
 from bot.partner.models.client import ChatMessage
 from bot.partner.situation import PARTNER, Line, Move, Situation
 
@@ -32,7 +33,8 @@ class Direction:
 
 _FIND = Direction(
     "Ask one short question that helps them find the cause.",
-    ("What happens", "Which line", "What is the value of", "What does the", "Where does"),
+    # A question that begins with "why" makes a small model take wrong things for granted.
+    ("Can you walk me through", "Which line", "What happens to", "What would you expect", "Where does"),
     hears=False,
     reads_code=True,
 )
@@ -46,8 +48,8 @@ DIRECTIONS = {
     Move.PLAN: Direction("Ask how they would do the first small step.", ("How would you", "What do we need to")),
     Move.ASK_IDEA: Direction("Ask for their idea.", ("How would you", "What do you think we")),
     Move.REACT: Direction(
-        "React in a few words, then ask one question about their idea.",
-        ("Okay,", "Right,", "Hmm,", "I see,"),
+        "React in a few words, then ask one question that tests their idea.",
+        ("Okay, and how would that handle", "I see. How would you", "Right, and what would", "Hmm, what if"),
     ),
     Move.DOUBT: Direction("Ask one question that shows the weak spot.", ("What would happen", "How would that")),
     Move.SUGGEST_EDGE_CASE: _EDGE,
@@ -77,14 +79,20 @@ _EXAMPLE = (
         Move.REACT,
         "we could loop and keep the lowest so far",
         "",
-        "Okay, one pass should do. What would we compare the first day with?",
+        "Okay, and how would that handle a winter where everything is below freezing?",
     ),
-    (Move.REACT, "just take the last item?", "", "Hmm, I'm not sure about that. What if the coldest day comes first?"),
+    (Move.REACT, "just take the last item?", "", "Hmm, what if the coldest day comes first?"),
     (Move.EXPLAIN, "whats None", "", "Basically, None is Python's way of saying that there is no value."),
-    (Move.POINT_AT_FAILURE, "", "coldest([4, 7]) gives 0, not 4.", "Where does that 0 come from?"),
-    (Move.HINT, "no idea why", "", "What happens in the if when t is 4?"),
+    (
+        Move.POINT_AT_FAILURE,
+        "",
+        "coldest([4, 7]) gives 0, not 4.",
+        "Can you walk me through what happens to low on that list?",
+    ),
+    (Move.HINT, "no idea why", "", "Which line could ever change low, and does it run when t is 4?"),
     (Move.CELEBRATE, "", "All 4 tests pass!", "Shall we also try a week where every day is the same?"),
 )
+EXAMPLE_REPLIES = [reply for *_, reply in _EXAMPLE]
 
 
 def direction_for(move: Move, situation: Situation) -> Direction | None:
@@ -94,6 +102,10 @@ def direction_for(move: Move, situation: Situation) -> Direction | None:
         return None  # the parser has said it all
     if move is Move.REPORT_RUN and situation.addressed and situation.attempted and situation.failures:
         return _FIND
+    if move is Move.DECLINE_TAKEOVER and situation.attempted and situation.failures:
+        return _FIND
+    if move is Move.REACT and situation.gist is not Gist.IDEA:
+        return replace(DIRECTIONS[move], openings=("Okay,", "Right,", "I see,"))
     if move is Move.HINT and not (situation.code and situation.attempted):
         return Direction(DIRECTIONS[move].instruction, _HINT_WITHOUT_CODE)
     return DIRECTIONS.get(move)

@@ -50,6 +50,10 @@ NO_ROOM = (
     "Any more from me and over half of the program would be mine, so this bit is yours.",
     "I never type more than half, so I need a few lines from you first.",
 )
+NOTHING_TO_HALVE = ("I never type more than half, so start us off with a line or two, and then we can swap.",)
+HALF_REACHED = ("That's my half for now, so the next line is yours.", "The next line is yours, to keep us even.")
+CLUE_INSTEAD = ("I won't write it for you, but here's a clue.", "Still no, sorry, but this may help.")
+GOT_THE_CODE = ("I've got the code.", "Thanks, I've got that version.", "Okay, that's our code now.")
 LAST_PIECE = (
     "That step could be the one that finishes it, so I'd like you to type it.",
     "That's the heart of it, so the keyboard goes back to you.",

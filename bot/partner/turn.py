@@ -9,10 +9,10 @@ from adapters.cards import Part
 from bot.partner import driving, edit_guard, evidence, guard, prompt, script
 from bot.partner.code_state import merge
 from bot.partner.edit_guard import Fault
-from bot.partner.leads import details_for, leads_for
+from bot.partner.leads import details_for, leads_for, no_room_lead
 from bot.partner.models.client import CUT_OFF, Limits, Model, ModelBusy, ModelNotReady, ModelUnavailable, OverBudget
 from bot.partner.sandbox.results import Run
-from bot.partner.shares import room_to_type
+from bot.partner.shares import program_lines, room_to_type
 from bot.partner.situation import Move, Situation
 from bot.partner.tools import Tools
 from classifier.model import Classifier
@@ -96,7 +96,7 @@ def _scripted(move: Move, situation: Situation, leads: list[str]) -> Reply:
 async def _type(situation: Situation, tools: Tools) -> Reply:
     faults = set()
     if room_to_type(situation.code, situation.partner_lines) <= 0:
-        return _scripted(Move.HAND_BACK, situation, list(script.NO_ROOM))
+        return _scripted(Move.HAND_BACK, situation, no_room_lead(situation))
     for draft in await driving.drafts(tools.told(situation), tools.model):
         after = merge(situation.code, draft)
         if fault := edit_guard.fault_in(after, situation):
@@ -110,15 +110,17 @@ async def _type(situation: Situation, tools: Tools) -> Reply:
     if Fault.SOLVES_IT in faults:
         return _scripted(Move.HAND_BACK, situation, list(script.LAST_PIECE))
     if Fault.OVER_HALF in faults:
-        return _scripted(Move.HAND_BACK, situation, list(script.NO_ROOM))
+        return _scripted(Move.HAND_BACK, situation, no_room_lead(situation))
     return _scripted(Move.ASK_STEP, situation, [])
 
 
 def _typed(draft: str, after: str, run: Run | None, situation: Situation, *, in_part: bool) -> Reply:
-    leads = ["I typed the start of that, and the rest should be yours."] if in_part else script.OPENERS[Move.EDIT]
+    leads = ("I typed the start of that.",) if in_part else script.OPENERS[Move.EDIT]
     if run and situation.run and run.passed != situation.run.passed:
-        leads = [f"{lead} {evidence.score(run)[0]}" for lead in leads]
-    text = script.unrepeated(leads, () if in_part else script.CLOSERS[Move.EDIT], situation.replies)
+        leads = tuple(f"{lead} {evidence.score(run)[0]}" for lead in leads)
+    typed = situation.partner_lines + (program_lines(after) - program_lines(situation.code))
+    closers = script.HALF_REACHED if room_to_type(after, typed) <= 0 else script.CLOSERS[Move.EDIT]
+    text = script.unrepeated(leads, closers, situation.replies)
     return Reply(text, Move.EDIT, "script", run, draft, (Part("diff", driving.as_diff(situation.code, after)),))
 
 
