@@ -11,7 +11,7 @@ from bot.course import consent, setup
 from bot.dispatch import Dispatcher
 from bot.nudges import buttons
 from bot.partner import commands as partner_commands
-from bot.partner import matching, replying
+from bot.partner import matching, parting, replying
 from bot.partner.tools import Tools
 from bot.reports import commands as report_commands
 from bot.reports import publishing, schedule
@@ -25,6 +25,7 @@ def jobs(services: Services, tools: Tools) -> list[Job]:
         Job("score", partial(scoring.due, services), partial(scoring.score_batch, services)),
         Job("reply", partial(replying.due, services), partial(replying.reply, services, tools), at_once=32),
         Job("offer", partial(matching.due, services), partial(matching.give_up, services)),
+        Job("part", partial(parting.due, services), partial(parting.end_unreachable, services)),
         Job("schedule", partial(schedule.due, services), partial(schedule.order_report, services)),
         Job("report", partial(publishing.due, services), partial(publishing.publish, services)),
         Job("deliver", partial(outbox.due, services), partial(outbox.deliver, services), at_once=8),
@@ -39,8 +40,9 @@ class Deskmate:
         self.services = services
         self.runner = Runner(jobs(services, tools))
         self._router = Router(services, tools.workbench)
-        features = (consent, partner_commands, buttons, report_commands, setup)
-        self._dispatcher = Dispatcher(services, [action for feature in features for action in feature.ACTIONS])
+        features = (partner_commands, buttons, report_commands, setup)
+        actions = [action for feature in features for action in feature.ACTIONS]
+        self._dispatcher = Dispatcher(services, [*consent.actions(parting.before_leaving), *actions])
 
     def attach(self, platform: Platform) -> None:
         self.services.platforms[platform.name] = platform

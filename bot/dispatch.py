@@ -52,8 +52,10 @@ class Dispatcher:
             raise Refusal(NO_COURSE)
         # The button carries what they asked for, since nothing of theirs may be stored yet.
         asked = f"{action.name} {request.invocation.argument}".strip()
-        then = asked if len(asked.encode()) <= _LONGEST_CARRIED else action.name
-        return consent.notice(self._services, "Choose to take part, and I'll carry on from there.", then)
+        if len(asked.encode()) > _LONGEST_CARRIED:
+            opening = "Choose to take part first. I can't hold so long a task until then, so I'll ask for it again."
+            return consent.notice(self._services, opening, action.name)
+        return consent.notice(self._services, "Choose to take part, and I'll carry on from there.", asked)
 
     async def _go_on(self, request: Request, thanks: Reply) -> Reply:
         _, name, argument = [*request.invocation.argument.split(" ", 2), "", ""][:3]

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import delete, exists, or_, select, update
 
 from storage.store import Session
-from storage.tables import Deletion, Message, Pairing, Turn, Utterance
+from storage.tables import Deletion, Message, ModelUse, Pairing, Turn, Utterance
 
 
 async def anything_expired(session: Session, now: datetime, pairings_before: datetime) -> bool:
@@ -15,6 +15,7 @@ async def anything_expired(session: Session, now: datetime, pairings_before: dat
             exists().where(Deletion.expires_at <= now),
             exists().where(Turn.said_at <= pairings_before),
             exists().where(Pairing.last_turn_at <= pairings_before),
+            exists().where(ModelUse.day < pairings_before.date()),
         )
     )
     return bool(await session.scalar(query))
@@ -30,3 +31,4 @@ async def expire(session: Session, now: datetime, pairings_before: datetime) -> 
     await session.execute(delete(Deletion).where(Deletion.expires_at <= now))
     await session.execute(delete(Turn).where(Turn.said_at <= pairings_before))
     await session.execute(delete(Pairing).where(Pairing.last_turn_at <= pairings_before))
+    await session.execute(delete(ModelUse).where(ModelUse.day < pairings_before.date()))

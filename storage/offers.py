@@ -19,6 +19,10 @@ async def find(session: Session, offer_id: int) -> Offer | None:
     return await session.get(Offer, offer_id)
 
 
+async def of_student(session: Session, student_id: int) -> Offer | None:
+    return await session.scalar(select(Offer).filter_by(student_id=student_id))
+
+
 async def withdraw(session: Session, student_id: int) -> None:
     await session.execute(delete(Offer).filter_by(student_id=student_id))
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, CompoundSelect, delete, or_, select, union, update
 
 from storage.store import Session
-from storage.tables import Course, Guest, Pairing, Student, Turn
+from storage.tables import Course, Guest, Outgoing, Pairing, Student, Turn
 
 
 async def add(session: Session, row: Pairing | Guest | Turn) -> None:
@@ -45,6 +45,19 @@ async def partners_since(session: Session, student_id: int, since: datetime) -> 
     return {each for row in rows for each in row} - {student_id}
 
 
+async def with_classmates(session: Session, student_id: int) -> Sequence[Pairing]:
+    query = select(Pairing).join(Guest, Guest.pairing_id == Pairing.id)
+    own = or_(Pairing.student_id == student_id, Guest.student_id == student_id)
+    return (await session.scalars(query.where(own))).all()
+
+
+async def not_reaching_a_classmate(session: Session, failure: str) -> Sequence[int]:
+    """Open pairings between classmates, of which a card has failed in this way."""
+    failed = select(Turn.id).join(Outgoing).where(Turn.pairing_id == Pairing.id, Outgoing.failure == failure)
+    query = select(Pairing.id).join(Guest, Guest.pairing_id == Pairing.id)
+    return (await session.scalars(query.where(Pairing.ended_at.is_(None), failed.exists()))).all()
+
+
 async def turns(session: Session, pairing_id: int) -> Sequence[Turn]:
     return (await session.scalars(select(Turn).filter_by(pairing_id=pairing_id).order_by(Turn.id))).all()
 
@@ -64,6 +77,10 @@ async def remove_turns(session: Session, platform: str, channel: str, external_i
 def _written(platform: str, channel: str, external_ids: Collection[str]) -> list[ColumnElement[bool]]:
     here = select(Pairing.id).where(Pairing.id.in_(_held_in(channel))).join(Student).join(Course)
     return [Turn.pairing_id.in_(here.filter_by(platform=platform)), Turn.external_id.in_(external_ids)]
+
+
+async def remove(session: Session, pairing_id: int) -> None:
+    await session.execute(delete(Pairing).filter_by(id=pairing_id))
 
 
 async def remove_in_thread(session: Session, team_id: int, thread: str) -> None:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select, update
 
 from storage.store import Session
 from storage.tables import Account, Choice, Consent, Course, Membership, Student
+
+# The platform's clock dates a message and ours dates a consent.
+_CLOCK_SKEW = timedelta(seconds=2)
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,10 @@ class Enrolment:
     @property
     def takes_part(self) -> bool:
         return self.consent is not None and self.consent.choice is not Choice.OUT
+
+    def took_part_at(self, sent_at: datetime) -> bool:
+        """And still does."""
+        return self.takes_part and self.consent is not None and sent_at >= self.consent.since - _CLOCK_SKEW
 
 
 _ENROLMENTS = (

@@ -15,14 +15,52 @@ if TYPE_CHECKING:
     from bot.partner.sandbox.results import Run
 
 app = typer.Typer(help="Work on exercises for the partner.")
+Source = Annotated[str, typer.Argument(metavar="EXERCISE", help="A folder, a zip, or a shipped exercise's name.")]
+CourseName = Annotated[str | None, typer.Option("--course", help="The course's name or id, if there are several.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+
+
+@app.command()
+def add(
+    context: typer.Context,
+    source: Source,
+    course: CourseName = None,
+    name: Annotated[str | None, typer.Option(help="What students call it. Default: its file's name.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add an exercise to a course, or replace its namesake."""
+    from bot.cli import library
+
+    asyncio.run(library.add(context.obj, source, course, name, as_json=as_json))
+
+
+@app.command("list")
+def list_all(context: typer.Context, course: CourseName = None, as_json: AsJson = False) -> None:
+    """List the exercises that a course's students can pick."""
+    from bot.cli import library
+
+    asyncio.run(library.list_all(context.obj, course, as_json=as_json))
+
+
+@app.command()
+def remove(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="An exercise that staff added.")],
+    course: CourseName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Remove an exercise from a course."""
+    from bot.cli import library
+
+    asyncio.run(library.remove(context.obj, name, course, as_json=as_json))
 
 
 @app.command()
 def check(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="EXERCISE", help="A folder, a zip, or a shipped exercise's name.")],
+    name: Source,
     code: Annotated[Path | None, typer.Option(help="The file to test. By default solution.py, or starter.py.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print only JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Run an exercise's tests in the sandbox."""
     from bot.partner.exercise import load, read_source

@@ -1,6 +1,8 @@
 """The notice that tells a student what is stored, and their answer to it."""
 
+from collections.abc import Awaitable, Callable
 from datetime import datetime
+from functools import partial
 
 from adapters.cards import Button, Card, Part, card
 from bot.actions import Action, Request, Role
@@ -13,6 +15,8 @@ from storage.students import Enrolment
 from storage.tables import Choice
 
 TAKE_PART = "take-part"
+# Given a student's id, in the transaction that erases them.
+BeforeLeaving = Callable[[Session, int, datetime], Awaitable[None]]
 
 
 def notice(services: Services, opening: str = "", then: str = "") -> Card:
@@ -72,9 +76,11 @@ async def _take_part(request: Request) -> Card:
     )
 
 
-async def _leave(request: Request) -> Card:
+async def _leave(request: Request, *, before: BeforeLeaving) -> Card:
     services = request.services
     async with services.store.write() as session:
+        if request.enrolment:
+            await before(session, request.enrolment.student_id, services.clock())
         await students.opt_out(session, request.course.id, request.invocation.caller.id, services.clock())
         await _join_team_here(session, request)
     await services.store.scrub()
@@ -93,8 +99,10 @@ async def _join_team_here(session: Session, request: Request) -> None:
         await students.join_team(session, team.id, [student.student_id], request.services.clock())
 
 
-ACTIONS = (
-    Action("join", Role.ANYONE, _show_notice, "See what is stored, and choose to take part"),
-    Action(TAKE_PART, Role.ANYONE, _take_part),
-    Action("leave", Role.ANYONE, _leave, "Stop taking part, and delete what you wrote from Deskmate"),
-)
+def actions(before_leaving: BeforeLeaving) -> tuple[Action, ...]:
+    leave = partial(_leave, before=before_leaving)
+    return (
+        Action("join", Role.ANYONE, _show_notice, "See what is stored, and choose to take part"),
+        Action(TAKE_PART, Role.ANYONE, _take_part),
+        Action("leave", Role.ANYONE, leave, "Stop taking part, and delete what you wrote from Deskmate"),
+    )

@@ -17,6 +17,12 @@ SAYS = {
     "hint": "A hint, please.",
     "ask-ta": "I'd like to ask a TA.",
 }
+ASKED_FOR = {
+    SAYS["run-tests"]: "a run of the tests",
+    SAYS["swap-roles"]: "a swap of roles",
+    SAYS["hint"]: "a hint",
+    SAYS["ask-ta"]: "a summary to take to a TA",
+}
 _MAX_CODE_SHOWN = MAX_CARD_LENGTH - 200
 
 
@@ -51,11 +57,10 @@ async def _show_code(request: Request) -> Card:
 async def _end(request: Request) -> Card:
     async with request.services.store.write() as session:
         current, student = await _pairing_here(session, request)
-        guest = await pairings.guest(session, current.id)
-        inside = {current.student_id, guest and guest.student_id, *await pairings.speakers(session, current.id)}
+        inside = {*await pairing.seats(session, current), *await pairings.speakers(session, current.id)}
         if student is None or student.student_id not in inside:
             raise Refusal("Only somebody who is in this pairing can end it.")
-        await pairing.end(session, student.course_id, current, request.services.clock())
+        await pairing.end(session, current, request.services.clock(), by=student.student_id)
     return card("Ended. /deskmate pair starts another.")
 
 
@@ -63,9 +68,8 @@ async def _pairing_here(session: Session, request: Request) -> tuple[Pairing, En
     """Whoever can read the conversation has seen its code already; nobody else may."""
     place = request.invocation.place
     if current := await pairings.find(session, request.row_id):
-        guest = await pairings.guest(session, current.id)
         course = await courses.of_student(session, current.student_id)
-        here = place.channel in (current.channel, guest and guest.channel)
+        here = place.channel in (await pairing.seats(session, current)).values()
         if here and course.platform == place.platform and place.space in (None, course.space):
             return current, await students.find(session, course.id, request.invocation.caller.id)
     raise Refusal("I hold no such pairing here. /deskmate pair starts a new one.")

@@ -4,7 +4,7 @@ from adapters.cards import MAX_BUTTONS, Button, Card, Option, card
 from bot.actions import Action, Request, Role
 from bot.errors import Refusal
 from bot.partner import buttons, library, matching, script
-from storage import courses, uploads
+from storage import courses
 
 _LONGEST_CONTACTS = 400
 
@@ -15,20 +15,14 @@ async def _list_exercises(request: Request) -> Card:
     return card(
         "Pick an exercise, or bring your own with /deskmate pair and a description of it.",
         f"There are also: {', '.join(names[MAX_BUTTONS:])}." if names[MAX_BUTTONS:] else "",
-        "To add one, send me its zip in a direct message." if Role.STAFF in request.roles else "",
+        "Staff add one by sending me its zip in a direct message." if Role.STAFF in request.roles else "",
         buttons=tuple(Button(name, "pair", name) for name in names[:MAX_BUTTONS]),
     )
 
 
 async def _remove_exercise(request: Request) -> Card:
-    name = library.name_from(request.invocation.argument)
     async with request.services.store.write() as session:
-        if await uploads.find(session, request.course.id, name) is None:
-            added = ", ".join(await uploads.names(session, request.course.id))
-            raise Refusal(
-                f"Name one of the exercises that staff added: {added}." if added else "Staff have added none."
-            )
-        await uploads.remove(session, request.course.id, name)
+        name = await library.remove(session, request.course.id, request.invocation.argument)
     return card(f"{name} is removed. Pairings that have begun keep it.")
 
 

@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from adapters.cards import Card, Part, card
-from adapters.events import MessagePosted
-from bot.partner import intents, library, pairing, pastes, records
+from adapters.events import MessageEdited, MessagePosted
+from bot.partner import intents, library, pairing, records, relay
 from bot.partner.personal import in_distress
-from storage import pairings
+from storage import pairings, students
 from storage.store import Session
 from storage.students import Enrolment
 from storage.tables import Context, Pairing, Team, Turn
@@ -30,38 +29,61 @@ async def hear_directly(
         student = enrolments[0]
         current = await pairing.start(session, student, channel, now)
     shared = await pairings.guest(session, current.id) is not None
-    addressed = not shared or message.mentions_bot or bool(_BY_NAME.match(message.text)) or in_distress(message.text)
+    addressed = not shared or _names_the_bot(message) or in_distress(message.text)
     turn = await _add_turn(session, current, student, message, attached, now, addressed=addressed)
     if shared:
-        relayed = _relayed(student, message.text, attached)
-        key = f"relay:{turn.id}"
-        await pairing.tell(session, student.course_id, current, key, relayed, now, except_in=channel, turn_id=turn.id)
+        await relay.pass_on(session, current, student, turn, now)
+    await _pick_exercise(session, current, student, turn, now)
 
 
-async def hear_in_team(
-    session: Session, team: Team, student: Enrolment, message: MessagePosted, attached: str, now: datetime
-) -> Context:
-    """Returns how the message is to be read as team talk."""
-    if not (message.mentions_bot or message.place.thread) or await _is_known(session, message):
-        return Context.PLAIN
-    thread = message.place.thread or message.id
-    current = await pairing.open_in(session, team.course_id, team.channel, thread, now)
-    if current is None:
-        if not message.mentions_bot:
+class TeamThreads:
+    def __init__(self) -> None:
+        # Pairings that staff, or somebody who does not take part, have written in. That may not be stored.
+        self._with_company: set[int] = set()
+
+    async def note_company(self, session: Session, team: Team, message: MessagePosted) -> None:
+        """A partner that hushed only for those who take part would show who does."""
+        thread = message.place.thread
+        if thread and (current := await pairings.open_in(session, team.course_id, team.channel, thread)):
+            self._with_company.add(current.id)
+
+    async def hear(
+        self, session: Session, team: Team, student: Enrolment, message: MessagePosted, attached: str, now: datetime
+    ) -> Context:
+        """Returns how the message is to be read as team talk."""
+        if not (message.mentions_bot or message.place.thread) or await _is_known(session, message):
             return Context.PLAIN
-        current = await pairing.start(session, student, team.channel, now, team=team, thread=thread)
-    # Once teammates have joined in, the partner speaks only when it is addressed.
-    alone = await pairings.speakers(session, current.id) | {current.student_id} == {student.student_id}
-    addressed = message.mentions_bot or (alone and not message.text.startswith("@"))
-    await _add_turn(session, current, student, message, attached, now, addressed=addressed)
-    if addressed:
-        return Context.TO_PARTNER
-    return Context.PLAIN if student.student_id == current.student_id else Context.NAVIGATING
+        thread = message.place.thread or message.id
+        current = await pairing.open_in(session, team.course_id, team.channel, thread, now)
+        if current is None:
+            if not message.mentions_bot:
+                return Context.PLAIN
+            current = await pairing.start(session, student, team.channel, now, team=team, thread=thread)
+        # Once others have joined in, the partner speaks only when it is addressed.
+        speakers = await pairings.speakers(session, current.id) | {current.student_id}
+        alone = speakers == {student.student_id} and current.id not in self._with_company
+        addressed = _names_the_bot(message) or (alone and not message.text.startswith("@"))
+        turn = await _add_turn(session, current, student, message, attached, now, addressed=addressed)
+        if addressed:
+            await _pick_exercise(session, current, student, turn, now)
+            return Context.TO_PARTNER
+        return Context.PLAIN if student.student_id == current.student_id else Context.NAVIGATING
 
 
-async def revise(session: Session, message: MessagePosted) -> None:
+async def revise(session: Session, edit: MessageEdited, now: datetime) -> None:
+    message = edit.message
     for turn in await pairings.find_turns(session, message.place.platform, message.place.channel, [message.id]):
+        if turn.text == message.text:
+            continue
         turn.text = message.text
+        current = await pairings.find(session, turn.pairing_id)
+        if current and not current.ended_at and await pairings.guest(session, current.id):
+            writer = await students.get(session, turn.student_id)
+            await relay.pass_on(session, current, writer, turn, now, edit.edited_at)
+
+
+def _names_the_bot(message: MessagePosted) -> bool:
+    return message.mentions_bot or bool(_BY_NAME.match(message.text))
 
 
 async def _is_known(session: Session, message: MessagePosted) -> bool:
@@ -79,7 +101,6 @@ async def _add_turn(
     addressed: bool,
 ) -> Turn:
     current.last_turn_at = now
-    picked = None if current.task else await library.find(session, student.course_id, intents.plain(message.text))
     turn = Turn(
         pairing_id=current.id,
         student_id=student.student_id,
@@ -88,17 +109,21 @@ async def _add_turn(
         code=attached or None,
         said_at=message.sent_at,
         overheard=not addressed,
-        awaits_reply=not picked and now - message.sent_at < pairing.GOES_STALE,
+        awaits_reply=now - message.sent_at < pairing.GOES_STALE,
     )
     await pairings.add(session, turn)
-    if picked:
-        for column, value in records.columns_for(picked).items():
-            setattr(current, column, value)
-        await pairing.greet(session, student.course_id, current, "Here's the task.", "How would you start?", now)
     return turn
 
 
-def _relayed(student: Enrolment, text: str, attached: str) -> Card:
-    words, code = pastes.separate(text)
-    # Quoted, so that nobody can pass their words off as the bot's.
-    return card(Part("heading", student.name or "Your partner"), Part("quote", words), Part("code", attached or code))
+async def _pick_exercise(session: Session, current: Pairing, student: Enrolment, turn: Turn, now: datetime) -> None:
+    """Once a pair has code of their own, a word such as "brackets" is no request for an exercise."""
+    picked = None if current.task else await library.find(session, student.course_id, intents.plain(turn.text))
+    if picked is None:
+        return
+    *earlier, _ = await pairings.turns(session, current.id)
+    if any(line.code for line in records.lines_of(earlier)):
+        return
+    for column, value in records.columns_for(picked).items():
+        setattr(current, column, value)
+    turn.awaits_reply = bool(turn.code)
+    await pairing.greet(session, current, "Here's the task.", "How would you start?", now)

@@ -34,8 +34,12 @@ async def pair(request: Request) -> Card:
         raise Refusal(_INBOX_CLOSED if closed else "I could not open a direct message. Please try again.") from error
     now, topic = services.clock(), request.invocation.argument.strip()
     async with services.store.write() as session:
-        own = Offer(student_id=student.student_id, topic=topic, channel=inbox.channel, expires_at=now + _KEPT_FOR)
-        await offers.put(session, own)
+        own = await offers.of_student(session, student.student_id)
+        if own and own.waiting:  # asking again keeps their place, and the promise of an outcome
+            own.topic = topic or own.topic
+        else:
+            own = Offer(student_id=student.student_id, topic=topic, channel=inbox.channel, expires_at=now + _KEPT_FOR)
+            await offers.put(session, own)
         return await _choices(session, student, own, now)
 
 
@@ -44,10 +48,11 @@ async def _choices(session: Session, student: Enrolment, own: Offer, now: dateti
         topic = f" on “{shorten(other.topic, 200)}”" if other.topic else ""
         join = Button("Pair with a classmate", "pair-join", f"{own.id} {other.id}", primary=True)
         return card(opening, f"A classmate is waiting to pair{topic}. {_WITH_A_CLASSMATE}", buttons=(join, _alone(own)))
+    if own.waiting:
+        return card(opening, "You are still waiting for a classmate.", buttons=(_alone(own), _stop(own)))
+    proposal = f"I can show your topic to those who ask in the next {WAIT_MINUTES} minutes."
     return card(
-        opening,
-        f"No new classmate is waiting. I can offer you to the next who asks in {WAIT_MINUTES} minutes. {_WITH_A_CLASSMATE}",
-        buttons=(_wait(own), _alone(own)),
+        opening, f"No new classmate is waiting. {proposal} {_WITH_A_CLASSMATE}", buttons=(_wait(own), _alone(own))
     )
 
 
@@ -67,10 +72,8 @@ async def _start_waiting(request: Request) -> Card:
         if await _best_match(session, student, own, now):
             return await _choices(session, student, own, now, "Somebody has just come.")
         own.waiting, own.expires_at = True, now + timedelta(minutes=WAIT_MINUTES)
-    stop = Button("Stop waiting", "pair-cancel", str(own.id))
-    return card(
-        f"I'll message you within {WAIT_MINUTES} minutes, whether or not somebody comes.", buttons=(_alone(own), stop)
-    )
+    promise = f"I'll send you a direct message within {WAIT_MINUTES} minutes, whether or not somebody comes."
+    return card(promise, buttons=(_alone(own), _stop(own)))
 
 
 async def _stop_waiting(request: Request) -> Card:
@@ -88,7 +91,7 @@ async def _start_alone(request: Request) -> Card:
         started = await _start(session, student, own.channel, own.topic, now)
         await offers.withdraw(session, student.student_id)
         opening = "Think of me as a fellow student: you drive first, and I'll think along."
-        await pairing.greet(session, student.course_id, started, opening, _first_question(started), now)
+        await pairing.greet(session, started, opening, _first_question(started), now)
     return card(f"I'm sending you a direct message. {_IN_YOUR_INBOX}")
 
 
@@ -110,7 +113,7 @@ async def _join(request: Request) -> Card:
             f"{host.name} and {student.name}, you are paired: {host.name} drives first. I pass on what each of you "
             "writes here, keep your code and run its tests. To talk to me, begin with “Deskmate”."
         )
-        await pairing.greet(session, student.course_id, started, opening, _first_question(started), now)
+        await pairing.greet(session, started, opening, _first_question(started), now)
     return card(f"You are paired with {host.name}, in your direct messages with me. {_IN_YOUR_INBOX}")
 
 
@@ -128,10 +131,8 @@ async def give_up(services: Services, offer_id: int) -> None:
         if not offer.waiting:
             await offers.withdraw(session, offer.student_id)
             return
-        key, course = (
-            f"offer:{offer.id}:{offer.expires_at.isoformat()}",
-            await courses.of_student(session, offer.student_id),
-        )
+        key = f"offer:{offer.id}:{offer.expires_at.isoformat()}"
+        course = await courses.of_student(session, offer.student_id)
         offer.waiting, offer.expires_at = False, now + _KEPT_FOR
         outcome = card("No classmate came this time.", buttons=(_alone(offer), _wait(offer)))
         await outbox.post(session, key, course.id, outcome, now, channel=offer.channel, student_id=offer.student_id)
@@ -150,7 +151,7 @@ async def _leave_others(session: Session, request: Request, student: Enrolment, 
     now = request.services.clock()
     for enrolment in await students.of_user(session, request.invocation.place.platform, None, student.user):
         if earlier := await pairing.open_in(session, enrolment.course_id, channel, None, now):
-            await pairing.end(session, enrolment.course_id, earlier, now)
+            await pairing.end(session, earlier, now, by=enrolment.student_id)
 
 
 async def _start(session: Session, student: Enrolment, channel: str, topic: str, now: datetime) -> Pairing:
@@ -170,6 +171,10 @@ def _alone(offer: Offer) -> Button:
 
 def _wait(offer: Offer) -> Button:
     return Button("Wait for a classmate", "pair-wait", str(offer.id), primary=True)
+
+
+def _stop(offer: Offer) -> Button:
+    return Button("Stop waiting", "pair-cancel", str(offer.id))
 
 
 ACTIONS = (

@@ -7,7 +7,7 @@ from bot import outbox
 from bot.partner import records, script, summary
 from bot.partner.exercise import Exercise
 from bot.partner.situation import Move
-from storage import offers, pairings
+from storage import courses, offers, pairings
 from storage.store import Session
 from storage.students import Enrolment
 from storage.tables import Guest, Pairing, Team, Turn
@@ -22,6 +22,7 @@ _BUTTONS = {
     "Ask a TA": "ask-ta",
     "End": "end-pairing",
 }
+_CLASSMATE_LEFT = card("Your classmate has ended the pairing. /deskmate pair starts another.")
 
 
 def buttons_for(pairing: Pairing) -> tuple[Button, ...]:
@@ -59,13 +60,15 @@ async def start(
 async def open_in(session: Session, course_id: int, channel: str, thread: str | None, now: datetime) -> Pairing | None:
     pairing = await pairings.open_in(session, course_id, channel, thread)
     if pairing and now - pairing.last_turn_at > GOES_STALE:
-        await pairings.end(session, pairing, now)
+        # In a team's thread, a recap would answer a message that was not for the partner.
+        await (pairings.end if pairing.team_id else end)(session, pairing, now)
         return None
     return pairing
 
 
-async def greet(session: Session, course_id: int, pairing: Pairing, opening: str, question: str, now: datetime) -> None:
-    text = f"{script.INTRODUCTION} {opening}"
+async def greet(session: Session, pairing: Pairing, opening: str, question: str, now: datetime) -> None:
+    introduced = any(turn.move for turn in await pairings.turns(session, pairing.id))
+    text = opening if introduced else f"{script.INTRODUCTION} {opening}"
     greeting = Turn(
         pairing_id=pairing.id,
         student_id=pairing.student_id,
@@ -77,7 +80,7 @@ async def greet(session: Session, course_id: int, pairing: Pairing, opening: str
     await pairings.add(session, greeting)
     task = shown(records.exercise_of(pairing) if pairing.task else None)
     welcome = card(text, *task, question, buttons=buttons_for(pairing))
-    await tell(session, course_id, pairing, f"turn:{greeting.id}", welcome, now, turn_id=greeting.id)
+    await tell(session, pairing, f"turn:{greeting.id}", welcome, now, turn=greeting)
 
 
 async def seat_guest(session: Session, pairing: Pairing, student_id: int, channel: str) -> None:
@@ -86,39 +89,47 @@ async def seat_guest(session: Session, pairing: Pairing, student_id: int, channe
         await offers.withdraw(session, each)
 
 
-async def end(session: Session, course_id: int, pairing: Pairing, now: datetime) -> None:
+async def end(session: Session, pairing: Pairing, now: datetime, *, by: int | None = None) -> None:
     if pairing.ended_at:
         return
     await pairings.end(session, pairing, now)
+    if by and await pairings.guest(session, pairing.id):
+        await tell(session, pairing, f"left:{pairing.id}", _CLASSMATE_LEFT, now, except_to=by)
     turns = await pairings.turns(session, pairing.id)
     tests = [(turn.passed, turn.failed or 0) for turn in turns if turn.passed is not None]
     recap = summary.recap(records.lines_of(turns), records.work_of(pairing, turns), tests[-1] if tests else None)
-    await tell(session, course_id, pairing, f"recap:{pairing.id}", recap, now, student_id=pairing.student_id)
+    await tell(session, pairing, f"recap:{pairing.id}", recap, now)
+
+
+async def seats(session: Session, pairing: Pairing) -> dict[int, str]:
+    """Where each student reads it, the first driver first. Two classmates each have their own direct conversation."""
+    guest = await pairings.guest(session, pairing.id)
+    return {pairing.student_id: pairing.channel} | ({guest.student_id: guest.channel} if guest else {})
 
 
 async def tell(
     session: Session,
-    course_id: int,
     pairing: Pairing,
     key: str,
     message: Card,
     now: datetime,
     *,
-    except_in: str | None = None,
-    **owner: int,
+    except_to: int | None = None,
+    turn: Turn | None = None,
 ) -> None:
-    """Two classmates each read the pairing in their own direct conversation with the bot."""
-    guest = await pairings.guest(session, pairing.id)
-    for side, channel in (("", pairing.channel), (":guest", guest and guest.channel)):
-        if channel and channel != except_in:
+    """An unsent card is deleted with its reader, or with the turn that it shows."""
+    course = await courses.of_student(session, pairing.student_id)
+    for student_id, channel in (await seats(session, pairing)).items():
+        if student_id != except_to:
             await outbox.post(
                 session,
-                key + side,
-                course_id,
+                f"{key}:{student_id}",
+                course.id,
                 message,
                 now,
                 worth_sending_for=timedelta(days=1),
                 channel=channel,
                 thread=pairing.thread,
-                **owner,
+                student_id=student_id,
+                turn_id=turn and turn.id,
             )

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from adapters.cards import card
 from adapters.events import Place
-from bot.partner import pairing, records, script
+from bot.partner import buttons, pairing, records, script
 from bot.partner.budget import Budgeted
 from bot.partner.moves import choose
 from bot.partner.observing import observe
 from bot.partner.privacy import Anonymiser
-from bot.partner.situation import Move, Setting
+from bot.partner.situation import Move, Setting, Situation
 from bot.partner.tools import Tools
 from bot.partner.turn import Reply, take_turn
 from bot.services import Services
@@ -41,8 +41,10 @@ async def reply(services: Services, tools: Tools, pairing_id: int) -> None:
             return
         course = await courses.of_student(session, current.student_id)
         setting = await _setting(session, course, current, turns)
+        asker = next((turn for turn in reversed(waiting) if not turn.overheard), waiting[-1])
+        channel = (await pairing.seats(session, current)).get(asker.student_id, current.channel)
         if not tools.model.embedded:
-            model = Budgeted(tools.model, services, course, waiting[-1].student_id)
+            model = Budgeted(tools.model, services, course, asker.student_id)
             tools = replace(tools, model=model, anonymiser=Anonymiser(await students.names(session, course.id)))
 
     lines = list(zip(records.lines_of(turns), turns, strict=True))
@@ -50,9 +52,8 @@ async def reply(services: Services, tools: Tools, pairing_id: int) -> None:
     situation = await observe(records.exercise_of(current), earlier, new, setting, tools.workbench)
     answer = None
     if move := choose(situation):
-        place = Place(course.platform, course.space, current.channel, current.thread)
-        typed_here = None if setting.classmates else waiting[-1].external_id
-        async with services.platforms[course.platform].typing(place, typed_here):
+        place = Place(course.platform, course.space, channel, current.thread)
+        async with services.platforms[course.platform].typing(place, asker.external_id):
             answer = await take_turn(move, situation, tools)
 
     async with services.store.write() as session:
@@ -66,19 +67,21 @@ async def reply(services: Services, tools: Tools, pairing_id: int) -> None:
         for turn in answered:
             turn.awaits_reply = False
         if answer:
-            await _send(services, session, course, current, answer, answered[-1], first=not situation.moves)
+            await _send(session, current, situation, answer, asker, now)
 
 
 async def _send(
-    services: Services, session: Session, course: Course, current: Pairing, answer: Reply, to: Turn, *, first: bool
+    session: Session, current: Pairing, situation: Situation, answer: Reply, to: Turn, now: datetime
 ) -> None:
-    now, run = services.clock(), answer.run
-    introduces = first and answer.move is not Move.SAY_AI
+    run, first, setting = answer.run, not situation.moves, situation.setting
+    text = f"{script.INTRODUCTION} {answer.text}" if first and answer.move is not Move.SAY_AI else answer.text
+    contacts = setting.contacts.rstrip(".") if answer.move is Move.REFER_TO_STAFF else ""
     own = Turn(
         pairing_id=current.id,
         student_id=to.student_id,
         reply_to_id=to.id,
-        text=f"{script.INTRODUCTION} {answer.text}" if introduces else answer.text,
+        # The record goes into later prompts, where the names of staff have no place.
+        text=text.replace(contacts, script.DEFAULT_CONTACTS) if contacts else text,
         code=answer.typed or None,
         said_at=now,
         move=answer.move.value,
@@ -87,9 +90,17 @@ async def _send(
         failed=run and run.failed,
     )
     await pairings.add(session, own)
-    buttons = pairing.buttons_for(current) if first or answer.move in _OFFERS_BUTTONS else ()
-    message = card(own.text, *answer.details, buttons=buttons)
-    await pairing.tell(session, course.id, current, f"turn:{own.id}", message, now, turn_id=own.id)
+    offered = pairing.buttons_for(current) if first or answer.move in _OFFERS_BUTTONS else ()
+    message = card(await _occasion(session, setting, to), text, *answer.details, buttons=offered)
+    await pairing.tell(session, current, f"turn:{own.id}", message, now, turn=own)
+
+
+async def _occasion(session: Session, setting: Setting, turn: Turn) -> str:
+    """Others cannot see that a button was pressed. A team is not told by whom, which would show who takes part."""
+    if turn.external_id or turn.text not in buttons.ASKED_FOR or not (setting.classmates or setting.in_team):
+        return ""
+    who = await _name(session, turn.student_id) if setting.classmates else "One of you"
+    return f"{who} asked for {buttons.ASKED_FOR[turn.text]}."
 
 
 async def _setting(session: Session, course: Course, current: Pairing, turns: Sequence[Turn]) -> Setting:
@@ -104,17 +115,21 @@ async def _setting(session: Session, course: Course, current: Pairing, turns: Se
         setting,
         in_team=True,
         team_talk=[message.text for message in talk if message.text and message.thread != current.thread],
-        quiet_member=await _quiet_member(session, current.team_id, turns),
+        quiet_member=await _quiet_member(session, turns),
     )
 
 
-async def _quiet_member(session: Session, team_id: int, turns: Sequence[Turn]) -> str:
-    """Only somebody whom the team has seen the partner answer is named: a name would show who takes part."""
+async def _quiet_member(session: Session, turns: Sequence[Turn]) -> str:
+    """Names only somebody whom the team has seen the partner answer: any other name would show who takes part.
+
+    So would asking only if a member is missing, since those who do not take part speak here unrecorded.
+    """
     active = {turn.student_id for turn in [turn for turn in turns if not turn.move][-_QUIET_FOR_MESSAGES:]}
-    answered = [turn.student_id for turn in turns if turn.move and turn.student_id not in active]
-    if answered:
-        return await _name(session, answered[0])
-    return "Anyone who hasn't spoken yet" if await students.members(session, team_id) - active else ""
+    answered = {turn.reply_to_id for turn in turns}
+    quiet = [
+        turn.student_id for turn in turns if turn.id in answered and turn.external_id and turn.student_id not in active
+    ]
+    return await _name(session, quiet[0]) if quiet else "Anyone else who is reading along"
 
 
 async def _name(session: Session, student_id: int) -> str:

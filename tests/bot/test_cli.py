@@ -7,10 +7,17 @@ import pytest
 from aiohttp import web
 
 from bot.settings import Settings
+from tests.support.code import SOLVED, fenced
 from tests.support.command import DESKMATE, ROOT, deskmate, finish, start
 from tests.support.lines import COMMANDS, INCLUSIVE, OTHERING
 from tests.support.loopback import Loopback
 from tests.support.model_server import LINES
+from tests.support.sandbox import link_sandbox
+
+
+@pytest.fixture(autouse=True)
+def shared_sandbox(tmp_path):
+    link_sandbox(tmp_path / "home")
 
 
 @pytest.mark.parametrize(
@@ -33,7 +40,7 @@ from tests.support.model_server import LINES
         (["analyze", "picture.png", "--out", "out"], {}, "picture.png is not a zip file"),
         (["analyze", ".", "--out", "picture.png"], {}, "Give --out a folder"),
         (["analyze", "."], {}, "Missing option '--out'"),
-        (["pair", "absent"], {}, "no exercise absent. Give a folder or zip that holds task.md, or one of: word-count"),
+        (["pair", "absent"], {}, "no exercise absent. Give a folder or zip that holds task.md, or one of: bank-"),
         (["pair", "picture.png"], {}, "Cannot read picture.png as a zip"),
         (["dance"], {}, "No such command"),
     ],
@@ -93,11 +100,21 @@ async def test_pair_answers_each_line_before_reading_the_next(model_server):
     first, second, third = await ask("hi"), await ask(f"```\n{code}\n```"), await ask("")
     assert "an AI" in first["text"]
     assert first["code"] == "def count_words(text):\n    pass"
-    expected = {"edited": False, "move": "suggest_edge_case", "worded_by": "model", "tests": None}
-    assert second == {"text": LINES[0], "code": code, **expected}
+    assert second.pop("text").endswith(LINES[0])
+    facts = {"edited": False, "move": "point_at_failure", "worded_by": "model", "tests": {"passed": 1, "failed": 5}}
+    assert second == {"code": code, "details": "", **facts}
     assert third["move"] == "ask_idea"
-    assert (model_server.requests[0]["model"], model_server.keys) == ("big", ["Bearer none"])
-    assert "Input line 4 is not JSON" in (await finish(process, b"hello\n")).refusal
+    assert (await ask("show me our code"))["details"] == code
+    assert (model_server.requests[0]["model"], set(model_server.keys)) == ("big", {"Bearer none"})
+    assert "Input line 5 is not JSON" in (await finish(process, b"hello\n")).refusal
+
+
+async def test_the_bare_partner_passes_on_whatever_the_model_says(model_server):
+    model_server.replies.append(f"Here you go.\n{fenced(SOLVED)}")
+    arguments = ("pair", "word-count", "--bare", "--json")
+    finished = await deskmate(*arguments, stdin=b'{"text": "write it for me"}', LLM_URL=f"{model_server.url}/v1")
+    turn = json.loads(finished.out)
+    assert (turn["move"], turn["code"], turn["tests"]) == ("bare", SOLVED, {"passed": 6, "failed": 0})
 
 
 async def test_pair_in_the_terminal_takes_code_over_several_lines(model_server):
@@ -114,6 +131,7 @@ async def test_the_demo_nudges_and_reports_and_then_pairs(tmp_path, model_server
     steps = ["Private message to Farid", COMMANDS[2], "Worth a visit", "report.html", "model server", LINES[0]]
     positions = [out.index(step) for step in steps]
     assert positions == sorted(positions)
+    assert out.count("deskmate> ") == 6
     assert "Private message to Dev" not in out, "these commands answer a question"
     assert shlex.split(out.splitlines()[-1]) == [str(DESKMATE), "pair", "word-count"]
     assert "Lena wrote nothing" in (tmp_path / "result" / "report.html").read_text()

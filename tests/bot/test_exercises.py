@@ -1,6 +1,4 @@
-import io
 import json
-import zipfile
 
 import pytest
 
@@ -8,20 +6,14 @@ from bot.errors import Refusal
 from bot.partner import exercise
 from bot.partner.exercise import Exercise
 from bot.partner.sandbox.runner import Sandbox
+from storage import courses
+from tests.support.code import zipped
 from tests.support.command import deskmate
 from tests.support.sandbox import link_sandbox, sandbox_folder
 
 TESTS = "def test_doubles():\n    assert double(2) == 4\n"
 RIGHT = "def double(x):\n    return 2 * x\n"
 WRONG = "def double(x):\n    return x\n"
-
-
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return content.getvalue()
 
 
 @pytest.fixture
@@ -124,3 +116,33 @@ async def test_check_warns_staff_of_a_faulty_exercise(check, files, status, said
 
 async def test_check_refuses_when_the_sandbox_is_off(check):
     assert "DESKMATE_SANDBOX" in (await check("--json", SANDBOX="false")).refusal
+
+
+async def test_staff_add_list_and_remove_exercises(sandbox, store, tmp_path):
+    async def add_course(platform, space, name):
+        async with store.write() as session:
+            await courses.ensure(session, platform, space, name)
+
+    async def added(*arguments):
+        listed = map(json.loads, (await deskmate("exercise", "list", "--json", *arguments)).out.splitlines())
+        return [each["name"] for each in listed if each["source"] == "added"]
+
+    link_sandbox(tmp_path / "home")
+    files = {"task.md": "Double it.", "solution.py": RIGHT, "test_double.py": TESTS}
+    (tmp_path / "Lab 1.zip").write_bytes(zipped(files))
+    (tmp_path / "wrong.zip").write_bytes(zipped(files | {"solution.py": WRONG}))
+    assert "/deskmate add-team" in (await deskmate("exercise", "add", "Lab 1.zip")).refusal
+
+    await add_course("slack", "T1", "Intro")
+    assert "added lab-1. Its solution passes" in (await deskmate("exercise", "add", "Lab 1.zip")).out
+    assert "passes 0 of 1" in (await deskmate("exercise", "add", "wrong.zip", "--name", "lab-1")).refusal
+    again = json.loads((await deskmate("exercise", "add", "brackets", "--name", "LAB 1", "--json")).out)
+    assert (again["name"], again["course"], again["replaced"]) == ("lab-1", "Intro", True)
+    assert await added() == ["lab-1"]
+
+    await add_course("discord", "42", "Algorithms")
+    assert "Intro (slack, id T1); Algorithms" in (await deskmate("exercise", "remove", "lab-1")).refusal
+    assert "added none" in (await deskmate("exercise", "remove", "lab-1", "--course", "42")).refusal
+    removed = await deskmate("exercise", "remove", "lab-1", "--course", "intro", "--json")
+    assert json.loads(removed.out) == {"name": "lab-1", "course": "Intro"}
+    assert await added("--course", "Intro") == []

@@ -8,6 +8,7 @@ from bot.clock import system_clock
 from tests.support.campus import ADMIN, TA
 from tests.support.command import deskmate, finish, start
 from tests.support.discord_server import DiscordServer
+from tests.support.sandbox import link_sandbox
 from tests.support.slack_campus import SlackCampus
 from tests.support.slack_server import APP_TOKEN, BOT_TOKEN, SlackServer
 
@@ -25,7 +26,8 @@ async def discord_server():
 
 
 @pytest.fixture
-def settings(slack_server, discord_server, model_server):
+def settings(slack_server, discord_server, model_server, tmp_path):
+    link_sandbox(tmp_path / "home")
     slack = {"SLACK_BOT_TOKEN": BOT_TOKEN, "SLACK_APP_TOKEN": APP_TOKEN, "SLACK_API_URL": f"{slack_server.url}/api"}
     return slack | discord_server.settings | {"LLM_URL": f"{model_server.url}/v1"}
 

@@ -3,6 +3,7 @@
 from storage.tables import Message, Utterance
 from tests.support.campus import ADMIN, TA
 from tests.support.lines import INCLUSIVE, NEUTRAL, OTHERING, TAKEOVER
+from tests.support.model_server import LINES
 
 
 async def test_a_course_from_setup_to_its_first_report(campus, classifier):
@@ -35,7 +36,7 @@ async def test_a_course_from_setup_to_its_first_report(campus, classifier):
     question = await campus.say("Cleo", "otters", "@Deskmate we have to find the longest word in a list")
     [reply] = await campus.posts("otters", thread=question)
     assert "I'm Deskmate, an AI" in reply.text
-    assert reply.text.endswith("What should happen with an empty list?")
+    assert LINES[0] in reply.text
 
     assert await campus.posts("staff") == []
     await campus.wait(days=7)

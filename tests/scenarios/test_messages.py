@@ -1,4 +1,4 @@
-from storage.tables import Account, Consent, Message, Nudge, Pairing, Student, Team, Turn, Utterance
+from storage.tables import Account, Consent, Message, ModelUse, Nudge, Pairing, Student, Team, Turn, Utterance
 from tests.support.campus import TA
 from tests.support.lines import INCLUSIVE, NEUTRAL, OTHERING
 
@@ -116,4 +116,4 @@ async def test_text_is_unreadable_on_disk_and_expires_while_counts_stay(campus, 
     await campus.wait(days=2)
     assert await texts(campus) == [None]
     assert [(each.text, each.label) for each in await campus.rows(Utterance)] == [(None, "exclusive")]
-    assert await campus.rows(Turn) == await campus.rows(Pairing) == []
+    assert await campus.rows(Turn) == await campus.rows(Pairing) == await campus.rows(ModelUse) == []

@@ -1,14 +1,14 @@
-import asyncio
+"""One student and the partner, in a direct message."""
 
 import pytest
 
-from storage.tables import Turn
+from storage.tables import Pairing, Turn
 from tests.support.campus import TA
-from tests.support.lines import OTHERING
-from tests.support.model_server import LINES
+from tests.support.code import ALMOST, SOLVED, fenced
 
-FIRST = "```python\ndef longest(words):\n    return words[0]\n\ndef shortest(words):\n    return min(words)\n```"
-SECOND = "```python\ndef longest(words):\n    return max(words) if len(words) > 0 else None\n```"
+FIRST = fenced("def longest(words):\n    return words[0]\n\ndef shortest(words):\n    return min(words)")
+SECOND = "def longest(words):\n    return max(words) if len(words) > 0 else None"
+BUTTONS = ["Run tests", "Show code", "Swap roles", "Hint", "Ask a TA", "End"]
 
 
 @pytest.fixture(autouse=True)
@@ -17,15 +17,14 @@ async def course(campus):
 
 
 async def test_a_pairing_by_command_keeps_its_code_across_a_restart(campus):
-    await campus.command("Bo", "otters", "pair", task="find the longest word")
-    [greeting] = await campus.inbox("Bo")
+    greeting = await campus.pair_with_deskmate("Bo", "find the longest word")
     assert "an AI" in greeting.text
     assert "find the longest word" in greeting.text
 
     await campus.say("Bo", None, FIRST)
     await campus.restart()
     second = await campus.say("Bo", None, f"better now\n{SECOND}")
-    assert [reply.text for reply in (await campus.inbox("Bo"))[1:]] == list(LINES[:2])
+    assert len(await campus.inbox("Bo")) == 3
     assert campus.model_server.last_prompt.count("find the longest word") == 1
     code = (await campus.press("Bo", greeting, "Show code")).text
     assert "len(words) > 0" in code
@@ -35,31 +34,81 @@ async def test_a_pairing_by_command_keeps_its_code_across_a_restart(campus):
     await campus.delete("Bo", second)
     assert "words[0]" in (await campus.press("Bo", greeting, "Show code")).text
     await campus.press("Bo", greeting, "End")
-    await campus.say("Bo", None, "new topic: sorting")
+    await campus.say("Bo", None, "we have to sort a list of dates")
     assert "an AI" in (await campus.inbox("Bo"))[-1].text
     assert "longest" not in campus.model_server.last_prompt
 
 
-async def test_in_a_thread_it_follows_one_student_and_waits_to_be_addressed_by_several(campus):
-    thread = await campus.say("Bo", "otters", "@Deskmate we need the longest word")
-    await campus.say("Bo", "otters", "I think we loop", thread=thread)
-    await campus.say("Cleo", "otters", "or we sort by length", thread=thread)
-    await campus.say("Dan", "otters", "words from outside the pairing", thread=thread)
-    await campus.say("Bo", "otters", "could be", thread=thread)
-    assert len(await campus.posts("otters", thread=thread)) == 2
-    await campus.say("Cleo", "otters", "@Deskmate is sorting too slow?", thread=thread)
-    greeting, *replies = await campus.posts("otters", thread=thread)
-    assert len(replies) == 2
-    assert "sort by length" in campus.model_server.last_prompt
-    assert "outside the pairing" not in campus.model_server.last_prompt
-    assert "Only somebody who is in" in (await campus.press("Ana Ruiz", greeting, "End")).text
+async def test_every_button_works_after_a_restart(campus):
+    greeting = await campus.pair_with_deskmate("Bo", "Word count")
+    assert greeting.buttons == BUTTONS
+    assert "def count_words" in greeting.text
+    await campus.say("Bo", None, fenced(ALMOST))
+    assert "The the" in (await campus.latest("Bo")).text
+    assert campus.typing_shown
+    await campus.restart()
+
+    async def press(label):
+        await campus.press("Bo", greeting, label)
+        return (await campus.moves())[-1], (await campus.latest("Bo")).text
+
+    move, text = await press("Run tests")
+    assert (move, "5 of 6" in text) == ("report_run", True)
+    assert ALMOST in (await campus.press("Bo", greeting, "Show code")).text
+    assert (await press("Hint"))[0] == "hint"
+    assert [(await press("Swap roles"))[0] for _ in range(2)] == ["take_keyboard", "hand_back"]
+    move, text = await press("Ask a TA")
+    assert (move, ALMOST in text, "The the" in text) == ("summarise_for_ta", True, True)
+
+    campus.runs_jobs = False
+    await campus.press("Bo", greeting, "Swap roles")
+    campus.runs_jobs = True
+    assert (await press("Swap roles"))[0] == "take_keyboard", "a double press is one swap"
+
+    await campus.say("Bo", None, fenced(SOLVED))
+    move, recap = await press("End")
+    assert (move, "6 of 6" in recap, SOLVED in recap) == ("celebrate", True, True)
+    count = len(await campus.inbox("Bo"))
+    assert "is over" in (await campus.press("Bo", greeting, "Hint")).text
+    await campus.press("Bo", greeting, "End")
+    assert len(await campus.inbox("Bo")) == count
 
 
-async def test_an_outside_model_is_told_no_names(campus):
-    await campus.say("Bo", None, "ana and @Dan say Ruiz (ana@example.edu) is right\n```\n# by Cleo\ndef f(): pass\n```")
-    prompt = campus.model_server.last_prompt
-    assert "NAME and NAME say NAME (NAME) is right" in prompt
-    assert "# by NAME" in prompt
+async def test_the_partner_types_a_described_line_and_shows_the_diff(campus):
+    greeting = await campus.pair_with_deskmate("Bo", "word-count")
+    begun = "def count_words(text):\n    counts = {}\n"
+    await campus.say("Bo", None, fenced(f"{begun}    return counts"))
+    await campus.press("Bo", greeting, "Swap roles")
+    campus.model_server.replies.append(fenced(f"{begun}    words = text.split()\n    return counts"))
+    await campus.say("Bo", None, "split the text into a variable called words")
+    assert (await campus.moves())[-1] == "edit"
+    assert "\n+    words = text.split()\n" in (await campus.latest("Bo")).text
+    await campus.restart()
+    assert "words = text.split()" in (await campus.press("Bo", greeting, "Show code")).text
+
+    await campus.wait(days=4)
+    await campus.say("Bo", None, "hello again")
+    recap, afresh = (await campus.inbox("Bo"))[-2:]
+    assert ("I typed 1" in recap.text, "an AI" in afresh.text) == (True, True)
+    assert [bool(each.ended_at) for each in await campus.rows(Pairing)] == [True, False]
+
+
+async def test_another_language_is_talked_through_and_distress_gets_the_contacts(campus):
+    await campus.pair_with_deskmate("Bo", "sum the numbers in an array")
+    await campus.say("Bo", None, "```java\npublic class Sum {\n    int total = 0;\n}\n```")
+    assert "Java" in (await campus.latest("Bo")).text
+    await campus.say("Bo", None, "run it")
+    assert (await campus.moves())[-1] == "ask_to_run"
+    assert {turn.passed for turn in await campus.rows(Turn)} == {None}
+
+    contacts = "Dr Okafor, room 12, or Nightline on 555 0100"
+    assert "for course staff" in (await campus.command("Bo", "otters", "contacts", contacts="me")).text
+    await campus.command(TA, "staff", "contacts", contacts=contacts)
+    await campus.say("Bo", None, "I can't take it anymore, I feel hopeless")
+    assert contacts in (await campus.latest("Bo")).text
+    await campus.say("Bo", None, "maybe we loop over the array")
+    assert "loop over the array" in campus.model_server.last_prompt
+    assert "Okafor" not in campus.model_server.all_prompts
 
 
 async def test_whoever_it_cannot_pair_with_gets_an_answer_and_is_not_stored(campus):
@@ -77,44 +126,3 @@ async def test_whoever_it_cannot_pair_with_gets_an_answer_and_is_not_stored(camp
     await campus.say(TA, None, "hello")
     assert "take part" in (await campus.inbox(TA))[0].text
     assert await campus.rows(Turn) == campus.model_server.requests == []
-
-
-async def test_messages_that_pile_up_get_one_reply(campus):
-    campus.runs_jobs = False
-    await campus.say("Bo", None, "we have to sort a list")
-    campus.runs_jobs = True
-    await campus.say("Bo", None, "of dates")
-    assert len(await campus.inbox("Bo")) == 1
-    assert "of dates" in campus.model_server.last_prompt
-
-
-async def test_a_dead_model_gets_a_plain_message_and_leaks_nothing_to_the_log(campus, caplog):
-    campus.model_server.status = 400
-    await campus.say("Bo", None, "we have to sort a list")
-    assert "can't reach my language model" in (await campus.inbox("Bo"))[0].text
-    assert "HTTP 400" in caplog.text
-    assert "sort a list" not in caplog.text
-
-
-async def test_a_slow_model_delays_nobody_else(campus):
-    async def until(condition):
-        async with asyncio.timeout(20):
-            while not await condition():  # noqa: ASYNC110
-                await asyncio.sleep(0.02)
-
-    campus.runs_jobs = False
-    campus.model_server.released.clear()
-    runner = asyncio.create_task(campus.bot.runner.run_forever())
-    try:
-        await campus.say("Cleo", None, "we have to sort a list")
-        await campus.say("Bo", "otters", OTHERING)
-        await campus.command(TA, "staff", "report")
-        await until(lambda: campus.posts("staff"))
-        await campus.wait(minutes=1)
-        await until(lambda: campus.inbox("Bo"))
-        assert await campus.inbox("Cleo") == []
-        campus.model_server.released.set()
-        await until(lambda: campus.inbox("Cleo"))
-    finally:
-        runner.cancel()
-        await asyncio.wait([runner])

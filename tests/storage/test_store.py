@@ -1,18 +1,21 @@
 import asyncio
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
-from sqlalchemy import String, create_engine, text
+from sqlalchemy import String, column, create_engine, table, text
 
 from storage import courses
 from storage.base import Row
-from storage.encryption import Cipher
+from storage.encryption import CIPHER_OF, Cipher
 from storage.errors import StoreError
 from storage.store import open_store
-from storage.tables import Course, Student
+from storage.tables import Course, Outgoing, Pairing, Student, Turn
 from tests.support.rows import rows
 
 IMPERSONAL = {"courses", "deletions", "exercises", "key_checks", "model_use", "reports", "staff", "teams"}
@@ -33,6 +36,45 @@ async def test_the_migrations_build_exactly_the_tables(store, tmp_path):
     with engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
     engine.dispose()
+
+
+async def test_a_database_of_the_first_schema_opens_whole(tmp_path):
+    now, cipher = datetime(2027, 3, 10, tzinfo=UTC), Cipher.create(tmp_path / "key")
+    course = {"platform": "slack", "space": "T1", "name": "Intro", "time_zone": "UTC", "report_day": "Friday"}
+    turn = {"pairing_id": 1, "student_id": 1, "said_at": now, "awaits_reply": False}
+    card = {"key": "turn:2", "course_id": 1, "turn_id": 2, "card": "{}", "state": "pending", "attempts": 0}
+    written = [
+        ("key_checks", {"fingerprint": cipher.fingerprint("")}),
+        ("courses", course | {"report_hour": 9}),
+        ("students", {"course_id": 1, "name": "Zoë"}),
+        ("pairings", {"student_id": 1, "channel": "D1", "task": "Sum.", "starter": "x = 1", "last_turn_at": now}),
+        ("turns", turn | {"text": "hello"}),
+        ("turns", turn | {"text": "Hi.", "move": "ask_idea", "reply_to_id": 1}),
+        ("outbox", card | {"not_before": now, "give_up_at": now}),
+    ]
+    engine = create_engine(f"sqlite:///{tmp_path}/deskmate.db")
+    CIPHER_OF[engine.dialect] = cipher
+    with engine.begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "storage:migrations")
+        command.upgrade(config, "0001")
+        for name, values in written:
+            columns = [column(each, Row.metadata.tables[name].c[each].type) for each in values]
+            connection.execute(table(name, *columns).insert().values(values))
+    engine.dispose()
+
+    async with open_store(tmp_path) as store:
+        assert [(each.name, each.contacts) for each in await rows(store, Course)] == [("Intro", None)]
+        assert [each.name for each in await rows(store, Student)] == ["Zoë"]
+        assert [(each.task, each.starter, each.tests) for each in await rows(store, Pairing)] == [
+            ("Sum.", "x = 1", None)
+        ]
+        turns = [(each.text, each.overheard, each.code, each.said_at) for each in await rows(store, Turn)]
+        assert turns == [("hello", False, None, now), ("Hi.", False, None, now)]
+        assert [each.turn_id for each in await rows(store, Outgoing)] == [2]
+        async with store.write() as session:
+            await session.execute(text("delete from students"))
+        assert await rows(store, Turn) == await rows(store, Outgoing) == []
 
 
 def test_every_personal_table_cascades_from_a_student():

@@ -6,12 +6,14 @@ from datetime import timedelta
 from typing import Any
 
 from bot.app import Deskmate
-from bot.partner.models.client import ServerModel
+from bot.partner.models.choice import model_for
 from bot.partner.sandbox.runner import Sandbox
 from bot.partner.tools import Tools
 from bot.partner.workbench import Workbench
 from bot.services import Services
+from bot.settings import Settings
 from storage.store import open_store
+from storage.tables import Turn
 from tests.support.rows import rows
 from tests.support.sandbox import sandbox_folder
 
@@ -40,12 +42,13 @@ class Campus:
         self.home, self.model_server = home, model_server
         self._classifier = classifier
         self.runs_jobs = True
-        self.settings = {}
+        # For `Services`, and for the model's `Settings`. Both are read at a restart.
+        self.settings, self.model_settings = {}, {}
 
     async def _new_bot(self, clock):
         self._process = AsyncExitStack()
         self.store = await self._process.enter_async_context(open_store(self.home, durable=False))
-        model = ServerModel(f"{self.model_server.url}/v1", "test", None)
+        model = model_for(Settings(llm_url=f"{self.model_server.url}/v1", llm_model="test", **self.model_settings))
         tools = Tools(model, Workbench(Sandbox(sandbox_folder())), self._classifier)
         self._process.push_async_callback(tools.close)
         services = Services(self.store, clock, self._classifier, uses_outside_model=True, **self.settings)
@@ -71,6 +74,26 @@ class Campus:
         for student in taking_part:
             await self.press(student, notice, "Take part")
         return notice
+
+    async def latest(self, user):
+        return (await self.inbox(user))[-1]
+
+    async def moves(self):
+        return [turn.move for turn in await self.rows(Turn) if turn.move]
+
+    async def pair_with_deskmate(self, user, task=""):
+        """Returns the greeting, which has the pairing's buttons."""
+        await self.press(user, await self._ask_to_pair(user, task), "Start with Deskmate now")
+        return await self.latest(user)
+
+    async def pair_classmates(self, first, second, task=""):
+        """Returns the greeting that each of them got."""
+        await self.press(first, await self._ask_to_pair(first, task), "Wait for a classmate")
+        await self.press(second, await self._ask_to_pair(second, ""), "Pair with a classmate")
+        return await self.latest(first), await self.latest(second)
+
+    async def _ask_to_pair(self, user, task):
+        return await self.command(user, "otters", "pair", **({"task": task} if task else {}))
 
     async def schedule_reports(self, zone, day, hour, channel="staff"):
         form = await self.command(ADMIN, channel, "reports")

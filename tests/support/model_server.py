@@ -27,6 +27,10 @@ class ModelServer(Loopback):
     def last_prompt(self):
         return "\n".join(message["content"] for message in self.requests[-1]["messages"])
 
+    @property
+    def all_prompts(self):
+        return "\n".join(message["content"] for request in self.requests for message in request["messages"])
+
     async def _complete(self, request):
         self.requests.append(await request.json())
         self.keys.append(request.headers["Authorization"])
