@@ -100,7 +100,7 @@ async def test_pair_answers_each_line_before_reading_the_next(model_server):
     first, second, third = await ask("hi"), await ask(f"```\n{code}\n```"), await ask("")
     assert "an AI" in first["text"]
     assert first["code"] == "def count_words(text):\n    pass"
-    assert second.pop("text").endswith(LINES[0])
+    assert second.pop("text").endswith(LINES)
     facts = {"edited": False, "move": "point_at_failure", "worded_by": "model", "tests": {"passed": 1, "failed": 5}}
     assert second == {"code": code, "details": "", **facts}
     assert third["move"] == "ask_idea"

@@ -79,7 +79,6 @@ async def test_only_code_that_is_meant_for_the_partner_is_downloaded(campus):
         await campus.say("Bo", None, "", files={"words.py": content})
         assert cause in (await campus.latest("Bo")).text
     assert SOLVED in (await campus.press("Bo", greeting, "Show code")).text
-    campus.lose_files()
-    await campus.say("Cleo", "otters", "@Deskmate the words still count", files=attempt)
+    await campus.say("Cleo", "otters", "@Deskmate the words still count", files={"words.py": b"\0"})
     assert "words.py" in (await campus.posts("otters"))[-1].text
     assert "the words still count" in (await campus.rows(Message))[-1].text
