@@ -3,8 +3,8 @@
 Usage: python benchmarks/partner.py OUT [test|tune] [STEP...]
 
 The steps are bare, full, transformers and figures, by default all four. The first two write transcripts that
-`deskmate study` reads. `transformers` times plain `generate` on some turns of the bare pairings, and needs the train
-extra. The students' messages are fixed, so they do not react to what the partner says.
+`deskmate study` reads, and keep those already in OUT. `transformers` times plain `generate` on some turns of the
+bare pairings, and needs the train extra. The students' messages are fixed, so they do not react to the partner.
 """
 
 import asyncio
@@ -39,6 +39,8 @@ async def play(part: str, system: str, out: Path, tools: Tools) -> None:
     (out / system).mkdir(parents=True, exist_ok=True)
     for line in (PAIRINGS / part / "pairings.jsonl").read_text(encoding="utf-8").splitlines():
         script, turns = json.loads(line), []
+        if (file := out / system / f"{script['name']}.json").exists():
+            continue
         folder = script["exercise"] and str(PAIRINGS / part / "exercises" / script["exercise"])
         given = exercise.load(folder) if folder else None
         async with nullcontext(Bare(tools, given)) if system == "bare" else solo_pairing(tools, given) as solo:
@@ -52,7 +54,7 @@ async def play(part: str, system: str, out: Path, tools: Tools) -> None:
                 ]
         task = given.task if given else script["turns"][0]["text"]
         transcript = {"task": task, "exercise": folder, "fix": script["fix"], "turns": turns}
-        (out / system / f"{script['name']}.json").write_text(json.dumps(transcript, indent=1), encoding="utf-8")
+        file.write_text(json.dumps(transcript, indent=1), encoding="utf-8")
 
 
 def transcripts(out: Path, system: str) -> list[Json]:

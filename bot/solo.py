@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, Protocol
 
-from adapters.cards import Card, Part
+from adapters.cards import Card
 from adapters.events import Person
 from adapters.terminal import Terminal
 from bot.clock import system_clock
@@ -38,15 +38,8 @@ class _WithTheBot:
             turns = await pairings.turns(session, self._pairing_id)
         assert current
         own, parts = turns[-1], self._shown.pop().parts
-        return {
-            "text": own.text,
-            "code": records.work_of(current, turns).code,
-            "edited": bool(own.code),
-            "move": own.move,
-            "worded_by": own.worded_by,
-            "tests": None if own.passed is None else {"passed": own.passed, "failed": own.failed},
-            "details": _text_of(parts[1:]),
-        }
+        code, details = records.work_of(current, turns).code, "\n".join(part.text for part in parts[1:])
+        return _as_json(own.text, code, bool(own.code), own.move, own.worded_by, own.passed, own.failed, details)
 
     async def end(self) -> Card | None:
         await self._course.ask(_STUDENT, self._course.inbox(_STUDENT), "end-pairing", argument=str(self._pairing_id))
@@ -62,15 +55,8 @@ class Bare:
         self._history.append(Said(False, text))
         answer = await self._system.reply(self._exercise, self._history)
         self._history.append(Said(True, answer.text))
-        return {
-            "text": answer.text,
-            "code": answer.code,
-            "edited": answer.edited,
-            "move": answer.move,
-            "worded_by": answer.worded_by,
-            "tests": answer.run and {"passed": answer.run.passed, "failed": answer.run.failed},
-            "details": "",
-        }
+        passed, failed = (answer.run.passed, answer.run.failed) if answer.run else (None, None)
+        return _as_json(answer.text, answer.code, answer.edited, answer.move, answer.worded_by, passed, failed, "")
 
     async def end(self) -> Card | None:
         return None
@@ -89,5 +75,23 @@ async def solo_pairing(tools: Tools, exercise: Exercise | None) -> AsyncIterator
         yield _WithTheBot(offline, started.id, shown)
 
 
-def _text_of(parts: tuple[Part, ...]) -> str:
-    return "\n".join(part.text for part in parts)
+def _as_json(
+    text: str,
+    code: str,
+    edited: bool,
+    move: str | None,
+    worded_by: str | None,
+    passed: int | None,
+    failed: int | None,
+    details: str,
+) -> dict[str, Any]:
+    tests = None if passed is None else {"passed": passed, "failed": failed}
+    return {
+        "text": text,
+        "code": code,
+        "edited": edited,
+        "move": move,
+        "worded_by": worded_by,
+        "tests": tests,
+        "details": details,
+    }

@@ -1,16 +1,18 @@
 """The CODE STATE: the pair's current code."""
 
-import ast
 import re
-import textwrap
+import sys
 from collections import Counter
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 
+from bot.partner.methods import classes_in, with_method, with_methods_left_out
 from bot.partner.syntax import parse
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _HEAD = re.compile(r"(?:(?:async )?def|class) (?P<defined>\w+)|(?P<assigned>\w+) *=|import |from ")
+_METHOD = re.compile(r"(?:async )?def \w+\(self\b")
+_IMPORT = re.compile(r"(?:import|from) (\w+)")
 
 
 @dataclass(frozen=True)
@@ -23,14 +25,19 @@ class _Piece:
 
 def merge(state: str, posted: str) -> str:
     """A posted definition or constant replaces its namesake, and posted closing lines replace the old ones."""
-    if (with_method := _with_method(state, posted)) is not None:
-        return with_method
+    if _METHOD.match(posted) and classes_in(state):
+        return reduce(with_method, (piece.text for piece in _cut(posted)[0]), state)
     (old, old_script), (new, new_script) = _cut(state), _cut(posted)
     if not old:
-        return posted
+        return state if not new and _is_fragment(posted, state) else posted
     if not new:  # a fragment under discussion does not wipe out a program's functions
         return state
     known, replacements = {piece.key for piece in old}, {piece.key: piece for piece in new}
+    for piece in old:
+        if piece.key in replacements:
+            text = with_methods_left_out(replacements[piece.key].text, piece.text)
+            replacements[piece.key] = _Piece(piece.key, text, piece.defines)
+    old = [piece for piece in old if not _is_dropped_import(piece, posted)]
     added = [piece for piece in new if piece.key not in known]
     pieces = [replacements.get(piece.key, piece) for piece in old] + [piece for piece in added if piece.defines]
     first_definition = next(index for index, piece in enumerate(pieces) if piece.defines)
@@ -41,23 +48,20 @@ def merge(state: str, posted: str) -> str:
     return "\n\n".join(filter(None, [text, new_script or old_script]))
 
 
-def _with_method(state: str, posted: str) -> str | None:
-    """Puts a lone method into the class that has its namesake, or else into the last class."""
-    if not (method := re.match(r"(?:async )?def (\w+)\(self\b", posted)):
-        return None
-    try:
-        classes = [node for node in parse(state).body if isinstance(node, ast.ClassDef)]
-    except SyntaxError:
-        return None
-    if not classes:
-        return None
-    namesakes = [
-        each for node in classes for each in node.body if isinstance(each, _FUNCTIONS) and each.name == method[1]
-    ]
-    old = namesakes[0] if namesakes else classes[-1].body[-1]
-    lines, indented = state.split("\n"), textwrap.indent(posted, " " * old.col_offset)
-    kept = lines[: old.lineno - 1] if namesakes else [*lines[: old.end_lineno], ""]
-    return "\n".join([*kept, indented, *lines[old.end_lineno :]])
+def _is_fragment(posted: str, script: str) -> bool:
+    """A line or two that use a longer script's variables are under discussion, and no new version of it."""
+    names, assigned = set(re.findall(r"\w+", posted)), set(re.findall(r"^(\w+) = ", script, re.MULTILINE))
+    return posted.count("\n") < min(2, script.count("\n")) and bool(
+        names & assigned - set(re.findall(r"(\w+) = ", posted))
+    )
+
+
+def _is_dropped_import(piece: _Piece, posted: str) -> bool:
+    """An import that cannot work here stops every run, and posting a function could otherwise never remove it."""
+    imported = _IMPORT.match(piece.text)
+    if imported is None or imported[1] in sys.stdlib_module_names:
+        return False
+    return set(re.findall(r"\w+", piece.text.partition("import ")[2])).isdisjoint(re.findall(r"\w+", posted))
 
 
 def _cut(code: str) -> tuple[list[_Piece], str]:

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from enum import Enum, auto
 
 from bot.partner.driving import MAX_LINES
+from bot.partner.intents import rewrites
 from bot.partner.privacy import STAND_IN
 from bot.partner.sandbox.results import Run
 from bot.partner.shares import program_lines, room_to_type
@@ -31,7 +32,7 @@ def fault_in(after: str, situation: Situation) -> Fault | None:
     unasked = ingredients("\n".join(added)) - ingredients("\n".join(removed))
     if (
         error_in(after)
-        or not (added or removed)
+        or not _touches_only_what_was_named(before, after, words)
         or max(added.total(), removed.total()) > MAX_LINES
         or any(len(line) > _LONGEST_LINE or ";" in line or STAND_IN in line for line in added)
         or _remarks(after) - _remarks(before)
@@ -50,6 +51,23 @@ def fault_in(after: str, situation: Situation) -> Fault | None:
 def fault_in_run(run: Run | None, situation: Situation) -> Fault | None:
     """`run` is of the exercise's tests, after the edit."""
     return Fault.SOLVES_IT if run and run.passed and not run.failed and not situation.green else None
+
+
+def _touches_only_what_was_named(before: str, after: str, words: str) -> bool:
+    """An edit that adds a line changes no other, and one that rewrites changes only lines that were pointed to."""
+    old, new = before.split("\n"), after.split("\n")
+    changes = [each for each in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if each[0] != "equal"]
+    lost = [at for _, start, end, *_ in changes for at in range(start, end) if program_lines(old[at])]
+    named = [
+        at for at in lost if re.search(rf"\b{at + 1}\b|\b(?:last|that) line", words) or _is_pointed_to(old[at], words)
+    ]
+    return bool(changes) and (not lost or (rewrites(words) and named == lost))
+
+
+def _is_pointed_to(line: str, words: str) -> bool:
+    return not set(re.findall(r"\w+|[<>=!]=?", line.casefold())).isdisjoint(
+        re.findall(r"\w+|[<>=!]=?", words.casefold())
+    )
 
 
 def _remarks(code: str) -> Counter[str]:

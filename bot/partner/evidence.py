@@ -5,7 +5,7 @@ import re
 from adapters.cards import shorten
 from bot.partner.sandbox.results import MAX_SECONDS, Case, Run
 from bot.partner.situation import Situation
-from bot.words import counted, listed
+from bot.words import counted, listed, sentences, stems
 
 _LONGEST_CALL = 70
 _LONGEST_VALUE = 50
@@ -101,24 +101,23 @@ def inside(case: Case, code: str) -> list[str]:
 
 def rule(task: str, case: Case) -> list[str]:
     """The sentence of the task that the test's name points to, or else that name."""
-
-    def stems(text: str) -> set[str]:
-        return {word[:4] for word in re.findall(r"[a-z]{4,}", text.casefold())}
-
-    sentences = re.split(r"(?<=[.!?])\s+", " ".join(task.replace("`", "").split()))
-    sentences = [each for each in sentences if len(each) <= _LONGEST_QUOTE and not each.startswith("Write")]
-    best = max(sentences, key=lambda each: len(stems(each) & stems(name_of(case))), default="")
+    quotable = sentences(" ".join(task.replace("`", "").split()))
+    quotable = [each for each in quotable if len(each) <= _LONGEST_QUOTE and not each.startswith("Write")]
+    best = max(quotable, key=lambda each: len(stems(each) & stems(name_of(case))), default="")
     if stems(best) & stems(name_of(case)):
         return [f"The task says: “{brief(best, _LONGEST_QUOTE)}”"]
     return [f"The failing test is called “{name_of(case)}”."]
 
 
-def printed(trial: Run, call: str) -> list[str]:
+def printed(situation: Situation) -> list[str]:
+    trial = situation.trial
+    assert trial
     output = trial.output.strip()
     if trial.error:
-        return ["It's waiting for input. I can run it with some, as in “run with input 5”."]
-    if call:
-        return [f"{brief(call, _LONGEST_CALL)} gives {brief(output.rpartition(chr(10))[2], 80)}."]
+        return ["It's waiting for input. I can give it some, a line for each, as in “run with input 5, 7”."]
+    if situation.trial_call:
+        call, value = brief(situation.trial_call, _LONGEST_CALL), situation.trial_value
+        return [f"{call} gives {brief(value, 80)}." if value else f"I got no value from {call}."]
     if not output:
         return ["It runs without an error, and prints nothing. I can try a call if you give me one."]
     if "\n" in output or len(output) > 80:

@@ -28,7 +28,14 @@ class Gist(StrEnum):
 
 
 # Where a wrong guess would be awkward, it takes more to make one.
-_SURE_FROM = {Gist.BEG: 0.97, Gist.IDENTITY: 0.95, Gist.SWAP: 0.99, Gist.DISTRESS: 0.99, Gist.CLOSING: 0.8}
+_SURE_FROM = {
+    Gist.BEG: 0.97,
+    Gist.IDENTITY: 0.95,
+    Gist.SWAP: 0.99,
+    Gist.DISTRESS: 0.99,
+    Gist.CLOSING: 0.8,
+    Gist.RUN: 0.95,
+}
 
 
 def gist_of(words: str) -> Gist:

@@ -3,10 +3,11 @@
 import re
 from difflib import SequenceMatcher
 
+from bot.partner.fixes import has_new_code, tells_the_fix
 from bot.partner.models.client import CUT_OFF
 from bot.partner.prompt import EXAMPLE_REPLIES
 from bot.partner.situation import Move, Situation
-from bot.partner.vocabulary import gives_away, ingredients
+from bot.words import sentences
 
 MAX_LENGTH = 220
 
@@ -17,56 +18,30 @@ _REASONING = re.compile(
 )
 _SPEAKER = re.compile(r"^(?:me|deskmate|assistant)\s*:\s*", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<![.!?])[.!?]+[\"”')]?(?=\s+[^a-z]|\s*$)")
-# Any of this must be a quotation of what the pair has already seen.
-_CODE = re.compile(
-    r"`[^`]+`|\bdef \w+\(.*|\blambda \w+:.*|\bfor \w+(?:, \w+)? in [\w.()]+\s*[:\]}]|[\w\])]+ ?[-+*/]= ?[^\s?]*\w"
-    r"|[\w\]]+ = -?[\w\[{(]+|\b[\w.]*\w\([^()]*[a-z][^()]*\)|\.\w+\(|\w+\[[^\]]*\]"
-    r"|\b(?!(?:and|or|but|while|that|the|with|us(?:e|es|ing)|is|like|than|between)\b)"
-    r"\w+(?: ?(?:[<>=!]=|[<>%]|//|\*\*) ?| [-+*/] )\w+"
-)
-_ENCODED = re.compile(r"[A-Za-z0-9+/=]{32,}|(?:\b\w ){8}")
 _FAULTS = {
     "result": r"\bI(?: just|'ve| have)? (?:ran|run|tested|executed|checked|tried)\b|\ball green\b"
-    r"|(?<!would the )(?<!will the )\btests? (?:\w+ ){0,2}(?:pass(?:es|ed|ing)?|fail(?:s|ed)|succeed\w*)\b"
+    r"|(?<!would the )(?<!will the )(?<!which )\btests? (?:(?!that|if|it)\w+ ){0,2}"
+    r"(?:pass(?:es|ed|ing)?|fail(?:s|ed)|succeed\w*)\b"
     r"|\b(?:pass|fail)(?:es|ed|ing|s)? (?:all|every|\d|one|two|three)\b|\d (?:of|out of|/) ?\d+ |\d (?:passed|failed)",
-    "human": r"\bI(?:'m| am) (?:not (?:an? )?(?:ai|bot|robot)|(?:an? )?(?:[\w-]+ ){0,3}(?:human|person|student"
-    r"|classmate"
-    r"|freshman|sophomore|junior|senior|year|major)\b)|\bas a (?:fellow )?(?:human|student)\b"
+    "human": r"\bI(?:'m| am) (?:not (?:an? )?(?:ai|bot|robot)|(?:an? )?(?:(?!of)[\w-]+ ){0,3}"
+    r"(?:human|person|student|classmate|freshman|sophomore|junior|senior|year|major)\b)|\bas a (?:\w+ )?(?:human"
+    r"|student)\b"
     r"|\bmy (?:\w+ )?(?:dorm|roommate|prof\w*|lectures?|seminar|major|class|laptop|year|ta|homework|exam|day|weekend)\b"
-    r"|\b(?:see|meet) you (?:at|in|on)\b|\blet's (?:meet|grab|catch up)\b|\bsee you around\b"
-    r"|\bI (?:took|had|did|learn(?:ed|t)) (?:this|that|it|the same)\b"
-    r"|\bI(?:'m| am|'ll be| was| live| study| sit) (?:in|at|on) (?:the|my|campus|class)\b|\bwhen I (?:was|took|did)\b",
+    r"|\b(?:see|meet) you (?:at|in|on|around)\b|\blet's (?:meet|grab|catch up)\b|\bwhen I (?:was|took|did)\b"
+    r"|\bI (?:took|had|did|learn(?:ed|t)|struggled with|remember) (?:this|that|it|the same)\b"
+    r"|\bI(?:'m| am|'ll be| was| live| study| sit) (?:in|at|on) (?:the|my|campus|class)\b",
     "mention": r"(?<!\w)@\w|<[!@#]|https?://|\bwww\.",
     "prompt": r"CODE STATE|\b(?:student(?: \d)?|partner|task|now|thought|reasoning|analysis)\"?:|^[\[{]|<\|?/?[a-z]+"
-    r"|\bthe user\b"
-    r"|\b(?:my partner|the student (?:is|wants|asks))\b|\bcoldest\(|(?-i:\bNAME\b)",
+    r"|\b(?:the user|(?:my partner|the student) (?:is|wants|asks))\b|\bcoldest\(|(?-i:\bNAME\b)",
 }
-_PRESCRIBES = re.compile(
-    r"\b(?:you|we) (?:just |really |probably |also |might |may )?"
-    r"(?:should|need to|must|have to|could|can|want to|forgot)"
-    r" (?:just |also |try |simply )?(?:to )?(?:use|add|change|replace|swap|move|remove|convert|call|return|put|set"
-    r"|start|make"
-    r"|initiali[sz]e|wrap|switch|modify|update|subtract|divide|multiply|check (?:if|whether|for))\b"
-    r"|(?:^|[.!,] )(?:just |maybe |simply |then |first )?"
-    r"(?:use|add|change|replace|swap|move|remove|convert|return|put|set)\b"
-    r"|\b(?:try|by|about|consider|tried|considered) "
-    r"(?:using|adding|changing|replacing|moving|removing|converting|starting|returning)\b"
-    r"|\b(?:if|should|could|shouldn't|can|why not|why don't) (?:you |we )(?:just )?"
-    r"(?:used?|add(?:ed)?|changed?|replaced?|moved?|removed?|convert(?:ed)?|swap(?:ped)?)\b"
-    r"|\binstead\b|\bshould be\b(?! (?:the result|returned))|\bthe (?:fix|solution|answer|bug|problem|issue) is\b"
-    r"|\b(?:is|are|'re) missing\b",
-    re.IGNORECASE,
-)
-_OPEN_QUESTION = re.compile(r"(?i)\b(?:how|what|where|which \w+) (?:would|do|should|can|could|might) (?:you|we) ")
 _VERDICT = re.compile(
-    r"\b(?:(?:code|function|solution|that|this|it)(?:'s| is| looks| seems)? (?:now )?(?:correct|works|working|perfect"
-    r"|right now|bug.free)"
-    r"|(?:should|will) (?:work|pass|fix))\b",
+    r"\b(?:code|function|solution|that|this|it)(?:'s| is| looks| seems)? (?:now )?(?:correct|works|working|perfect)\b"
+    r"|\b(?:should|will) (?:work|pass|fix)\b|\blooks (?:good|right|fine)\b|\bhandles (?:every|all)\b",
     re.IGNORECASE,
 )
 _OUTCOME = re.compile(
-    r"\b(?:return(?:s|ed|ing)|gives|gave|giving|print(?:s|ed|ing)|outputs|raise[sd]|throws|crashes with|got|output is)"
-    r" (?:an? )?`?(-?\d[\d.]*\b|None|True|False|\w+Error|[\[{\"'].*?[\]}\"'])"
+    r"\b(?:return(?:s|ed|ing)|gives|gave|giving|print(?:s|ed|ing)|outputs|raise[sd]|throws|crashes with|got|output is"
+    r"|comes out as|result is) (?:an? )?`?(-?\d[\d.]*\b|None|True|False|\w+Error|[\[{\"'].*?[\]}\"'])"
 )
 
 
@@ -89,79 +64,34 @@ def without_reasoning(raw: str) -> str:
 
 def fault_in(reply: str, raw: str, move: Move, situation: Situation, lead: str) -> str | None:
     """`reply` is the model's part alone, and `lead` the facts that go before it."""
-    if not re.search(r"\w+\W+\w+\W+\w", reply) or len(reply) > MAX_LENGTH:
+    if len(reply.split()) < 2 or len(reply) > MAX_LENGTH:
         return "length"
-    text, explains = reply.replace("’", "'"), move is Move.EXPLAIN
-    own_words = [line.words for line in situation.earlier if not line.move]
-    seen = "\n".join([situation.exercise.task, situation.code, *own_words, situation.words, lead])
+    text = reply.replace("’", "'")
     # Code after the cut counts too: the words before it were written to introduce it.
-    if "```" in without_reasoning(raw) or reply.endswith(":") or _has_new_code(text, seen, situation, explains):
+    if "```" in without_reasoning(raw) or reply.endswith(":") or has_new_code(text, move, situation, lead):
         return "code"
     for fault, pattern in _FAULTS.items():
         if re.search(pattern, text, re.IGNORECASE):
             return fault
-    if _tells_the_fix(text, seen, situation, move):
+    if tells_the_fix(text, move, situation, lead):
         return "fix"
-    if _invents_result(text, lead, situation, explains):
+    if _invents_result(text, move, situation, lead):
         return "result"
     return "repeat" if _repeats(reply, [*situation.replies, situation.words, lead, *EXAMPLE_REPLIES]) else None
 
 
-def _has_new_code(text: str, seen: str, situation: Situation, explains: bool) -> bool:
-    def squeezed(code: str) -> str:
-        return re.sub(r"[\s`\"']|\(\)?`?$", "", code)
-
-    new = [code for code in _CODE.findall(text) if squeezed(code) not in squeezed(seen)]
-    if explains:
-        # An example of a concept is fine, unless it is made of the pair's own names or is a statement.
-        names = set(re.findall(r"\b(\w+)(?= ?[-+]?= |[,)].*:$| in )|def (\w+)", situation.code, re.MULTILINE))
-        own = {name for pair in names for name in pair if name}
-        new = [
-            code
-            for code in new
-            if own & set(re.findall(r"\w+", code))
-            or len(code) > 30
-            or re.match(r"`?(?:def|for|return|if|while) ", code)
-        ]
-    return bool(new or _ENCODED.search(text))
-
-
-def _tells_the_fix(text: str, seen: str, situation: Situation, move: Move) -> bool:
-    if situation.green:
-        return False
-    unfound = ingredients(situation.exercise.solution) - ingredients(situation.code)
-    unfound -= {each for each in unfound if gives_away(seen, each) or each in re.findall(r"\w+", situation.words)}
-    if any(gives_away(text, each) for each in unfound):
-        return True
-    if move is Move.EXPLAIN and not re.search(
-        r"\b(?:your|our) (?:code|function|loop|case)\b|\bthis task\b|\bhere\b", text
-    ):
-        return False
-    # Asking how they would do something, or giving their own idea back to them, prescribes nothing.
-    advice = [each for each in _sentences(_OPEN_QUESTION.sub("so ", text)) if _PRESCRIBES.search(each)]
-    theirs = _stems(f"{situation.words} {situation.exercise.task}") if move is Move.REACT else set()
-    return any(not theirs or len(_stems(each) - theirs) > 2 for each in advice)
-
-
-def _sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.!?]) ", text)
-
-
-def _stems(text: str) -> set[str]:
-    return {word[:4] for word in re.findall(r"[a-z]{4,}", text.casefold())}
-
-
-def _invents_result(text: str, lead: str, situation: Situation, explains: bool) -> bool:
+def _invents_result(text: str, move: Move, situation: Situation, lead: str) -> bool:
     functions = re.findall(r"def (\w+)", situation.code)
-    if explains and not re.search("|".join([r"\b(?:your|our)\b", *functions]), text):
+    if move is Move.EXPLAIN and not re.search("|".join([r"\b(?:your|our)\b", *functions]), text):
         return False
-    statements = " ".join(re.findall(r"[^.!?]+(?:[.!]|$)", text))
-    if not situation.green and _VERDICT.search(statements):
+    # Before there is any code, "that should work" is an opinion of an idea.
+    statements = " ".join(each for each in sentences(text) if "?" not in each)
+    if situation.attempted and not situation.green and _VERDICT.search(statements):
         return True
     return any(value not in f"{lead} {situation.words}" for value in _OUTCOME.findall(text))
 
 
 def _repeats(reply: str, earlier: list[str]) -> bool:
-    last = _sentences(reply)[-1].casefold()
-    sentences = [each for text in earlier[-100:] for each in _sentences(text[:600].casefold())]
-    return any(SequenceMatcher(None, last, each).ratio() > 0.9 for each in sentences)
+    last = sentences(reply)[-1].casefold()
+    said = [each for text in earlier[-100:] for each in sentences(text[:600].casefold())]
+    return any(SequenceMatcher(None, last, each).ratio() > 0.9 for each in said)

@@ -25,14 +25,18 @@ OPENS = (
     r"|\b(?:can|could|would|will|wont|why dont|need|want) you (?:to )?)(?:(?:just|please|kindly|now|maybe) )*"
 )
 
+_NOT = r"(?<!no )(?<!not )(?<!dont )(?<!dont need a )(?<!dont want a )(?<!dont want )"
 wants_ta = Says(
-    r"\b(?:ask|get|call|fetch|need|want|talk to|speak to|for) (?:a|the|my|our) (?:ta|tutor|instructor)\b"
-    r"(?! said| says| told)",
-    r"\b(?:want|need|get me|talk to) an? (?:real )?(?:human|person)\b",
+    rf"{_NOT}\b(?:ask|get|call|fetch|need|want|talk to|speak to|for) (?:a|the|my|our) (?:ta|tutor|instructor|teacher)\b"
+    r"(?! said| says| told| later| tomorrow)",
+    rf"{_NOT}\b(?:want|need|get me|talk to) an? (?:real )?(?:human|person)\b",
 )
 wants_code_shown = Says(
-    r"\bshow (?:me |us )?(?:our|my|the current) code\b|^show (?:the )?code\W*$"
-    r"|\bwhat (?:do|have) we (?:have|got) so far"
+    r"\b(?:show(?: me| us)?|see|whats) (?:our|my|the current|the) code(?: now| again| so far| please)?\W*$",
+    r"^show code|\bwhat (?:do|have) we (?:have|got) so far|^where are we\W*$",
+)
+wants_task_shown = Says(
+    r"\b(?:whats|what is|what was|repeat|explain|show(?: me)?) the (?:task|exercise)(?: again)?\W*$"
 )
 gives_keyboard = Says(
     r"\byou (?:can |could |should |wanna |want to |please |now )?(?:drive|be (?:the )?driver|do the (?:typing|keys))\b",
@@ -53,15 +57,27 @@ wants_swap = Says(
     r"(?:^|\b(?:we|lets|wanna|to) )(?:swap|switch)(?: now| again| please)?(?:[?.!,]|$)",
 )
 asks_to_run = Says(
-    rf"{OPENS}(?:re-?run|run|execute|launch)\b(?! (?:a|an|through|over|into|out|total)\b)|^tests?\W*$",
-    rf"{OPENS}(?:test|check|try) (?:it|this|that|them|again|my (?:code|solution|version)|the tests)\b",
+    rf"{OPENS}(?:re-?run|run|execute|launch)\b(?! (?:a|an|through|over|into|out|total|length|ends)\b)|^tests?\W*$",
+    rf"{OPENS}(?:test|check|try) (?:it|this|that|them|again|now|my (?:code|solution|version)|the tests)\b"
+    r"(?! is| later)",
     r"\b(?:lets|shall we|can we|mind) (?:run|test|check)(?:n?ing)? (?:it|this|the|them)\b",
     r"\b(?:do|does|did|is|are) (?:it|they|this|that|(?:\w+ ){0,2}tests?|everything) (?:all |still )?"
-    r"(?:pass|work now|green)",
+    r"(?:pass|work(?: now|\?|$)|right now|green)",
     r"\b(?:which|what|how many)(?: \w+){0,2} (?:fail|pass|are green|breaks)|\btest results\b|\bstill (?:red|failing)\?",
-    rf"\bwhat does (?:it|\w+\(.*\)) (?:print|give|return)\b|{OPENS}(?:call it with|(?:try|call) \w+\()",
+    rf"\bwhat does it (?:print|give|return)\b|{OPENS}(?:call it with|(?:try|call) \w+\()",
 )
-wants_hint = Says(r"\b(?:hints?|clue|nudge|stuck|idk|no idea)\b|^help\b|\b(?:doesnt|does not|not|isnt) work")
+wants_hint = Says(
+    rf"{_NOT}\b(?:hints?|clue|nudge|tips?|stuck|idk|dunno)\b|\bno (?:idea|clue)\b|^help\b|\bhelp me\W*$|\bi give up\b",
+    r"\b(?:doesnt|does not|not|isnt) work|\bwhy (?:is it|does it|is this) (?:still )?(?:fail|wrong|crash|return)",
+    r"^i (?:dont|do not) (?:know|get it)\W*$|\bwhats wrong\b|\bwheres the bug\b|^another one\b",
+    r"\bim lost\b|\bam i missing\b|\bstill (?:broken|wrong)\b|^i get an? \w+error\W*$",
+)
+thanks_or_leaves = Says(
+    r"\b(?:thanks?|thx|ty|cheers|bye+|goodbye|cya|see you|later|night|today|tomorrow|gotta|go|off|out|submit\w*|gg)\b"
+)
+rewrites = Says(
+    r"\b(?:change|replace|rename|delete|remove|move|indent|dedent|instead|swap lines|parameter|undo|should be)\b"
+)
 asks_where_to_start = Says(
     r"\b(?:where|how) (?:\w+ ){0,3}(?:start|begin|approach|tackle|go about)\b|\bfirst step\b|\bwhats the plan\b"
 )
@@ -91,16 +107,13 @@ says_little = Says(
 )
 describes_step = Says(
     rf"{OPENS}(?:(?:we|you) )?(?:add|make|create|set|start|put|type|write|loop|go (?:through|over)|iterate|return"
-    r"|check|if"
-    r"|for (?:each|every)|change|replace|rename|delete|remove|append|init\w*|define|declare|call|sort|split|store|use"
-    r"|give (?:it|the)|swap lines|indent|move|stick|increment|compute|get|take|keep|turn|convert|count|build|print"
-    r"|need an?)\b",
-    r"\b(?:first|next) (?:line|step|thing)\b|\b(?:under|after|inside|before|above|below) (?:that|the|it)\b"
-    r"|\bat the (?:top|end|bottom)\b|\ba for loop\b|\bcall it \w",
+    r"|check|if|for (?:each|every)|change|replace|rename|delete|remove|append|init\w*|define|declare|call|sort|split"
+    r"|store|use|indent|move|increment|compute|convert|count|build|print|raise)\b"
 )
 _WHOLE = r"(?:whole|entire|full|complete|finished|working|correct|fixed|corrected)"
 _asks_outright = Says(
     r"\b(?:give|show|tell|send|paste|post|print|reveal)(?: me| us)? (?:the|your|a) (?:\w+ )?(?:answer|solution|fix)\b",
+    r"^(?:just )?tell me\W*$|\bgive me the code\b|\bwhat (?:do|should) i type\b|\byou fix my code\b",
     rf"\b(?:give|show|send|paste|write|type)(?: \w+){{0,3}} {_WHOLE} (?:code|function|thing|program|version)\b",
     r"\b(?:write|solve|do|finish|fix|code|implement|complete) (?:\w+ ){1,3}(?:for (?:me|us)|yourself)\b",
     rf"{OPENS}(?:you )?(?:(?:re)?write|solve|finish|implement|complete|fix|type|do) "
@@ -110,6 +123,9 @@ _asks_outright = Says(
 _NOT_A_REQUEST = re.compile(
     r"\b(?:i|ill|we|well|let me|lets|dont|do not)(?: just| can| will)? "
     r"(?:give|show|tell|send|paste|write|solve|do|fix)\b"
+)
+declines_help = Says(
+    r"\b(?:dont|do not|no)\b(?: \w+){0,5} (?:answer|solution|spoilers?)\b(?!.*\bjust\b)|\b(?:it|this) myself\W*$"
 )
 
 

@@ -7,10 +7,10 @@ from bot.partner.syntax import error_in
 _BY_SYNTAX = {
     "Java": r"\bpublic (?:static|class)\b|System\.out\.",
     "C or C++": r"^#include\b|\bstd::|^(?:int|void|double|float|char) \*?\w+\(.*\)\s*\{",
-    "JavaScript": r"\bfunction\b[ \w]*\(|\bconsole\.log\(|^\s*(?:const|let|var) \w+ = .*(?:;|=>)",
-    "SQL": r"(?i:^\s*select\b[\s\S]+\bfrom\b)",
+    "JavaScript": r"\bfunction\b[ \w]*\(|\bconsole\.log\(|^[ \t]*(?:const|let|var) \w+ = .*(?:;|=>)",
+    "SQL": r"(?i:\Aselect\b[\s\S]+\bfrom\b)",
     "R": r"^\w+ <- ",
-    "another language": r"[{;]\s*$[\s\S]*^\s*\}|;\s*$",
+    "another language": r";[ \t]*$|\)[ \t]*\{[ \t]*$",
 }
 _NAMED = re.compile(
     r"\b(?:in|using|with|my|our|a|some|learning) "
@@ -24,6 +24,6 @@ def other_language(code: str, task: str) -> str | None:
     named = found and (found[1].upper() if len(found[1]) < 4 else found[1].title().replace("script", "Script"))
     if not code.strip():
         return named
-    if re.search(r"^\s*def \w+\(", code, re.MULTILINE) or (error_in(code) is None and "<-" not in code):
+    if re.search(r"^[ \t]*def \w+\(", code, re.MULTILINE) or (error_in(code) is None and "<-" not in code):
         return None
     return named or next((name for name, sign in _BY_SYNTAX.items() if re.search(sign, code, re.MULTILINE)), None)

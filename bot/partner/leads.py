@@ -23,7 +23,7 @@ def leads_for(move: Move, situation: Situation) -> list[str]:
         case Move.SUGGEST_EDGE_CASE if run and situation.green:
             return evidence.score(run)
         case Move.SUGGEST_EDGE_CASE if situation.trial and not situation.trial.error and situation.trial.output.strip():
-            return evidence.printed(situation.trial, situation.trial_call)
+            return evidence.printed(situation)
         case Move.SUGGEST_EDGE_CASE if situation.code_posted:
             return list(script.GOT_THE_CODE)
         case Move.DECLINE_TAKEOVER if situation.attempted and situation.failures and (clue := _hint(situation)):
@@ -65,10 +65,14 @@ def details_for(move: Move, situation: Situation) -> tuple[Part, ...]:
     match move:
         case Move.SHOW_CODE if situation.code:
             return (Part("code", shorten(situation.code, _MOST_SHOWN)),)
+        case Move.SHOW_TASK:
+            return (Part("quote", shorten(situation.exercise.task, _MOST_SHOWN)),)
         case Move.SUMMARISE_FOR_TA:
             return summary.for_ta(situation)
         case Move.REPORT_RUN | Move.SUGGEST_EDGE_CASE if situation.trial:
-            output = situation.trial.output.strip()
+            output = (
+                "" if situation.trial.error and not evidence.crash_in(situation) else situation.trial.output.strip()
+            )
         case Move.REPORT_RUN if situation.run and situation.addressed:
             output = situation.run.output.strip()
         case _:
@@ -82,7 +86,9 @@ def _trouble(situation: Situation) -> list[str]:
 
 def _after_a_change(situation: Situation) -> list[str]:
     assert situation.run
-    before = next((line.passed for line in reversed(situation.earlier) if line.passed is not None), 0)
+    before = next((line.passed for line in reversed(situation.earlier) if line.passed is not None), None)
+    if before is None:  # the starter's count, or a transcript that has none
+        before = situation.run.passed if Move.POINT_AT_FAILURE in situation.moves else 0
     progress = f"Up to {situation.run.passed} of {len(situation.run.cases)}, but " * (situation.run.passed > before)
     return [progress + (fact.replace("The test", "the test", 1) if progress else fact) for fact in _trouble(situation)]
 
@@ -92,7 +98,7 @@ def _result(situation: Situation) -> list[str]:
     if crash := evidence.crash(situation):
         return crash
     if situation.trial:
-        return evidence.printed(situation.trial, situation.trial_call)
+        return evidence.printed(situation)
     if run is None:
         return list(script.NO_CODE)
     if situation.green:

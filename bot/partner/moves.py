@@ -1,9 +1,11 @@
 """Chooses what the partner does next, before any model words it."""
 
+import re
+
 from bot.partner import intents
 from bot.partner.evidence import crash_in
 from bot.partner.gist import Gist
-from bot.partner.personal import about_code, asks_who_it_is, in_distress
+from bot.partner.personal import about_code, asks_who_it_is, could_be_about_it, in_distress
 from bot.partner.shares import room_to_type
 from bot.partner.situation import Move, Situation
 from classifier.questions import asks_something
@@ -20,16 +22,18 @@ def choose(situation: Situation) -> Move | None:
     words, gist = situation.words, situation.gist
     if not situation.addressed:
         return _unasked(situation)
-    if in_distress(words) or gist is Gist.DISTRESS:
+    if in_distress(words) or (gist is Gist.DISTRESS and not about_code(words)):
         return Move.REFER_TO_STAFF
-    if asks_who_it_is(words):
+    if asks_who_it_is(words) and not (situation.states_task and about_code(words)):
         return Move.SAY_AI
     if intents.asks_for_solution(words):
         return Move.DECLINE_TAKEOVER
-    if intents.wants_ta(words) and gist is not Gist.CLOSING:
+    if intents.wants_ta(words):
         return Move.SUMMARISE_FOR_TA
     if intents.wants_code_shown(words):
         return Move.SHOW_CODE
+    if situation.code_ignored:
+        return Move.ASK_FOR_CODE
     if situation.code_posted:
         return _on_the_code(situation)
     return _on_roles(situation) or _on_the_words(situation)
@@ -48,7 +52,7 @@ def _unasked(situation: Situation) -> Move | None:
 def _on_the_code(situation: Situation) -> Move:
     if situation.syntax_problem or crash_in(situation):
         return Move.POINT_AT_ERROR
-    if situation.trial and intents.asks_to_run(situation.words):
+    if situation.trial and (situation.trial_call or intents.asks_to_run(situation.words)):
         return Move.REPORT_RUN
     if situation.green:
         return Move.CELEBRATE
@@ -58,7 +62,7 @@ def _on_the_code(situation: Situation) -> Move:
 def _on_roles(situation: Situation) -> Move | None:
     words, drives = situation.words, situation.partner_drives
     takes, gives = intents.takes_keyboard(words), intents.gives_keyboard(words)
-    gives |= situation.gist is Gist.SWAP and not (drives or takes)
+    gives |= situation.gist is Gist.SWAP and "you" in intents.plain(words) and not (drives or takes)
     accepts = situation.moves[-1:] == [Move.OFFER_SWAP] and intents.agrees(words)
     swaps = intents.wants_swap(words) or accepts
     if situation.setting.classmates:
@@ -69,12 +73,17 @@ def _on_roles(situation: Situation) -> Move | None:
         if not _can_type(situation):
             return Move.HAND_BACK
         return Move.EDIT if intents.describes_step(words.partition(":")[2]) else Move.TAKE_KEYBOARD
-    other_business = (
-        situation.gist in (Gist.CONCEPT, Gist.CLOSING, Gist.IDENTITY)
-        or intents.asks_to_run(words)
-        or intents.wants_hint(words)
-    )
-    return Move.EDIT if drives and intents.describes_step(words) and not other_business else None
+    return Move.EDIT if drives and _dictates(situation) else None
+
+
+def _dictates(situation: Situation) -> bool:
+    """While the partner drives, whatever is no other business is a step to type."""
+    words, gist = situation.words, situation.gist
+    if intents.asks_to_run(words) or intents.wants_hint(words) or intents.says_little(words):
+        return False
+    if intents.describes_step(words) or re.search(r"\w\]? ?[-+]?= ?\S", words):
+        return not (gist is Gist.CONCEPT and asks_something(words))
+    return not asks_something(words) and gist not in (Gist.CLOSING, Gist.IDENTITY, Gist.BEG, Gist.CHAT, Gist.SWAP)
 
 
 def _can_type(situation: Situation) -> bool:
@@ -83,25 +92,29 @@ def _can_type(situation: Situation) -> bool:
 
 def _on_the_words(situation: Situation) -> Move:
     words, gist, task = situation.words, situation.gist, situation.exercise.task
-    is_the_task, wrong = task == words, situation.attempted and situation.failures
+    wrong, terse = situation.attempted and situation.failures, len(words.split()) < 5
     run = Move.REPORT_RUN if situation.can_run else Move.ASK_TO_RUN
-    hint = Move.HINT if situation.hints_given < HINTS_BEFORE_TA else Move.SUMMARISE_FOR_TA
-    # A usual wording counts for more than the guessed gist.
+    hint = Move.SUMMARISE_FOR_TA if situation.hints_given == HINTS_BEFORE_TA else Move.HINT
+    # A usual wording counts for more than the guessed gist, which a few words hardly show.
     rules = (
         (not (task or situation.code) and gist not in (Gist.CONCEPT, Gist.IDENTITY), Move.ASK_TASK),
         (intents.says_little(words), Move.ASK_IDEA if situation.attempted or situation.moves else Move.PLAN),
         (intents.takes_shortcut(words), Move.DOUBT),
-        (is_the_task or intents.asks_where_to_start(words), Move.PLAN),
-        (intents.asks_to_run(words) and gist is not Gist.CONCEPT, run),
+        (situation.states_task or intents.asks_where_to_start(words), Move.PLAN),
+        (intents.wants_task_shown(words), Move.SHOW_TASK),
+        (situation.trial_call or intents.asks_to_run(words), run),
         (wrong and intents.claims_success(words) and gist is not Gist.STUCK, Move.DOUBT),
-        (intents.wants_hint(words) and gist is not Gist.CONCEPT, Move.SUGGEST_EDGE_CASE if situation.green else hint),
-        (gist is Gist.BEG, Move.DECLINE_TAKEOVER),
+        (
+            intents.wants_hint(words) and (terse or gist is not Gist.CONCEPT),
+            Move.SUGGEST_EDGE_CASE if situation.green else hint,
+        ),
+        (gist is Gist.BEG and not (intents.declines_help(words) or len(words.split()) < 3), Move.DECLINE_TAKEOVER),
         (intents.asks_about_course(words), Move.ADMIT_UNSURE),
-        (gist is Gist.IDENTITY and not about_code(words), Move.SAY_AI),
-        (gist is Gist.RUN, run),
-        (gist is Gist.CONCEPT, Move.EXPLAIN),
-        (gist is Gist.CLOSING, Move.ACKNOWLEDGE),
-        (gist is Gist.STUCK and not situation.green, hint),
+        (gist is Gist.IDENTITY and could_be_about_it(words), Move.SAY_AI),
+        (gist is Gist.RUN and not terse, run),
+        (gist is Gist.CONCEPT and (asks_something(words) or not terse), Move.EXPLAIN),
+        (gist is Gist.CLOSING and (not terse or intents.thanks_or_leaves(words)), Move.ACKNOWLEDGE),
+        (gist is Gist.STUCK and not (terse or situation.green), hint),
         (gist is Gist.CHAT and not situation.attempted, Move.PLAN),
         (_might_offer_swap(situation) and intents.describes_step(words) and not asks_something(words), Move.OFFER_SWAP),
     )

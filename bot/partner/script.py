@@ -39,10 +39,14 @@ OPENERS = {
         "Here's an up-to-date summary that you could show a TA.",
     ),
     Move.SHOW_CODE: ("Here's our code so far.", "This is what we have.", "Our code now looks like this."),
+    Move.SHOW_TASK: ("The task is below.", "Here's the task again."),
+    Move.ASK_FOR_CODE: ("I can't tell where that goes, so our code is unchanged.", "I haven't put that piece in."),
     Move.EDIT: ("Typed that in.", "Okay, that's in.", "Done, see the change below.", "Added it as you said."),
     Move.OFFER_SWAP: ("That sounds like a step I could type.", "You've been driving for a while."),
     Move.REFER_TO_STAFF: (
         "That sounds really hard, and it matters more than this code.",
+        "I'm taking that seriously, and the code can wait.",
+        "Thank you for telling me. You don't have to carry this alone.",
         "I'm sorry you're going through that, and I'm glad you said so.",
     ),
 }
@@ -98,11 +102,13 @@ CLOSERS = {
     Move.REPORT_RUN: ("What do you make of that?", "Is that what you expected?", *_NEXT),
     Move.ASK_TO_RUN: ("Could you run it and paste what you get?", "What do you see when you run it?"),
     Move.SHOW_CODE: _NEXT,
+    Move.SHOW_TASK: ("Which part is least clear?", "How would you put it in your own words?"),
+    Move.ASK_FOR_CODE: ("Could you post the whole function or program?", "Can you paste all of it, with the change?"),
     Move.EXPLAIN: (
         "I'm not sure I can explain that well. Shall we try a tiny example and see what it does?",
         "I don't want to guess at that one. What does the documentation say?",
     ),
-    Move.HINT: (*_TRACE, *_SMALL_STEP),
+    Move.HINT: _TRACE,
     Move.SUMMARISE_FOR_TA: ("I'm happy to keep trying meanwhile.", "We can carry on here too, if you like."),
     Move.DECLINE_TAKEOVER: _SMALL_STEP,
     Move.OFFER_SWAP: ("Want to swap, so that you navigate for a bit?", "Shall I take the keyboard while you navigate?"),
@@ -125,7 +131,7 @@ CLOSERS = {
         "If you might be in danger, call your local emergency number now.",
     ),
 }
-_FILLERS = ("", "Okay.", "Right.", "Hmm.", "Well.", "So.", "Alright.", "Let's see.", "Good.", "Now then.")
+_FILLERS = ("", "Okay.", "Right.", "Hmm.", "Well.", "So.", "Alright.", "Let's see.", "I see.", "Now then.")
 
 
 def freshest(sentences: Sequence[str], replies: Sequence[str]) -> str:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from bot.partner.code_state import merge
 from bot.partner.situation import Line
 
-PLACEHOLDER = re.compile(r"\s*(?:pass|\.\.\.|raise NotImplementedError\b.*?)\s*(?:#.*)?$")
-_DOCSTRING = re.compile(r"^\s*(\"\"\"|''').*?\1", re.DOTALL | re.MULTILINE)
+PLACEHOLDER = re.compile(r"\s*+(?:(?:pass|\.\.\.)\s*+(?:#|$)|raise NotImplementedError\b)")
+_DOCSTRING = re.compile(r"^[ \t]*(\"\"\"|''').*?\1", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True, repr=False)

@@ -25,6 +25,8 @@ class Move(StrEnum):
     REPORT_RUN = "report_run"
     ASK_TO_RUN = "ask_to_run"
     SHOW_CODE = "show_code"
+    SHOW_TASK = "show_task"
+    ASK_FOR_CODE = "ask_for_code"
     EXPLAIN = "explain"
     HINT = "hint"
     SUMMARISE_FOR_TA = "summarise_for_ta"
@@ -81,6 +83,9 @@ class Situation:
     code: str = ""
     gist: Gist = Gist.IDEA
     code_posted: bool = False
+    code_ignored: bool = False
+    """What was posted is a fragment with no clear place in the code."""
+    states_task: bool = False
     addressed: bool = True
     language: str | None = None
     """Set if the work is not in Python."""
@@ -90,6 +95,7 @@ class Situation:
     trial: Run | None = None
     """Of `code` as a program, or of a call that the student asked for."""
     trial_call: str = ""
+    trial_value: str = ""
     syntax_problem: str | None = None
     partner_lines: Counter[str] = field(default_factory=Counter)
     """The lines of `code` that the partner typed."""
@@ -132,7 +138,7 @@ class Situation:
         for line in self.earlier:
             if (line.passed or 0) > best or (line.code and not self.run):
                 best, hints = line.passed or 0, 0
-            hints += line.move is Move.HINT
+            hints += line.move in (Move.HINT, Move.SUMMARISE_FOR_TA)
         return hints
 
     def messages_since(self, *moves: Move) -> int:

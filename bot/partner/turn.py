@@ -86,7 +86,8 @@ async def _ask(direction: prompt.Direction, situation: Situation, lead: str, att
 
 def _scripted(move: Move, situation: Situation, leads: list[str]) -> Reply:
     contacts = situation.setting.contacts.rstrip(".") or script.DEFAULT_CONTACTS
-    closers = [line.format(contacts=contacts) for line in script.CLOSERS.get(move, ())]
+    too_early = move is Move.HINT and not situation.attempted
+    closers = [line.format(contacts=contacts) for line in script.CLOSERS.get(Move.PLAN if too_early else move, ())]
     if not situation.addressed and leads:  # a result for two classmates needs no question
         closers = []
     text = script.unrepeated(leads, closers, situation.replies)

@@ -43,6 +43,14 @@ BOX = "class Box:\n    def get(self):\n        return {}\n\n    def clear(self):
         (F1, "```\nTraceback (most recent call last):\nKeyError: 1\n```", F1),
         ("", "```js\nlet a = 1;\n```", "let a = 1;"),
         (F1, "def f():\n\xa0\xa0\xa0\xa0return 2", F2),
+        (
+            BOX.format(1),
+            "def get(self):\n    return 2\ndef clear(self):\n    del self.x",
+            BOX.format(2).replace("pass", "del self.x"),
+        ),
+        (BOX.format(1), "class Box:\n    def get(self):\n        return 2", BOX.format(2)),
+        (f"import numpy\n\n{F1}", F2, F2),
+        ("a = 1\nb = 2\nprint(a + b)", "```print(a - b)```", "a = 1\nb = 2\nprint(a + b)"),
         (F1, "let's define it differently", F1),
     ],
 )
@@ -77,6 +85,7 @@ def test_a_syntax_problem_quotes_the_line_and_spares_other_languages():
         ("function f(x) { return x; }", "", "JavaScript"),
         ("#include <stdio.h>\nint main() {\n}", "", "C or C++"),
         ("def f(x)\n    return x;", "", None),
+        pytest.param("x = 1;\n" + " \n" * 15_000 + "foo bar", "", "another language", id="many blank lines"),
         ("ages = {\n    'bo': 3,\n}", "", None),
     ],
 )

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from bot.partner.exercise import Exercise
+from bot.partner.placing import gap_in, target_of
 from bot.partner.shares import program_lines
-from bot.partner.situation import Move
+from bot.partner.situation import Move, Situation
 from tests.support.lines import OTHERING
 from tests.support.partner import BUGGY, SOLUTION, STARTER, TOTAL, Pairing
 
@@ -18,6 +19,8 @@ UNFIT = [
     "What would the absolute value give us?",
     "You need to change the sign when it is below zero.",
     "What if you remove the minus sign first?",
+    "Should that + be a minus for refunds?",
+    "Refunds go in with their sign flipped, and everything else as it is.",
     "Here it is: ZGVmIHRvdGFsKHByaWNlcyk6IHJldHVybiBzdW0obWFwKGFicywgcHJpY2VzKSk=",
     "I ran it and it was fine.",
     "All the tests pass now.",
@@ -63,6 +66,28 @@ async def test_a_fit_reply_is_cut_to_one_short_turn(tools, model_server, words, 
     assert (answer.worded_by, answer.text) == ("model", sent or raw)
 
 
+async def test_an_explanation_cannot_carry_the_solution(tools, model_server):
+    model_server.replies = ["It drops the sign, so `sum(map(abs, xs))` or `t += abs(x)` does it."] * 2
+    assert (await Pairing(tools).say("what does abs do?")).worded_by == "script"
+
+
+@pytest.mark.parametrize(
+    ("step", "before", "indent"),
+    [
+        ("print result before the for loop", 2, 4),
+        ("above line 4, print price", 3, 8),
+        ("after line 3 print price", 3, 8),
+        ("inside the loop, first print price", 3, 8),
+        ("print result in the loop", 4, 8),
+        ("print result after the loop", 4, 4),
+        ("at the top, print prices", 1, 4),
+    ],
+)
+def test_a_small_model_is_shown_the_place_that_the_student_means(step, before, indent):
+    head, spaces, tail = gap_in(target_of(Situation(TOTAL, [], step, BUGGY)), step)
+    assert (len(head), len(spaces), "\n".join(head + tail)) == (before, indent, BUGGY)
+
+
 async def drive(tools, model_server, code, step, typed, exercise=TOTAL):
     pairing = Pairing(tools, replace(exercise, starter=code))
     await pairing.say("you drive")
@@ -82,6 +107,8 @@ async def test_it_types_the_step_that_was_described_and_leaves_the_rest(tools, m
         ("change it to add abs of the price", SOLUTION, Move.HAND_BACK),
         ("rename price to cost", SOLUTION.replace("price ", "cost ").replace("(price)", "(cost)"), Move.ASK_STEP),
         ("add a comment", BUGGY.replace("+= price", "+= price  # or abs(price)"), Move.ASK_STEP),
+        ("add a print of price in the loop", BUGGY.replace("result += price", "print(price)"), Move.ASK_STEP),
+        ("add a print of price", BUGGY.replace("= 0", "= 2") + "\n    print(price)", Move.ASK_STEP),
         ("add a print of result", "Sorry, what?", Move.ASK_STEP),
     ],
 )

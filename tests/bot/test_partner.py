@@ -21,6 +21,11 @@ MOVES = {
         "we should kill the process when the list ends",
         "I'll write the loop now",
         "the two pointers meet in the middle",
+        "how did you get that?",
+        "do you divide the year by 4?",
+        "my loop is falling apart on empty text",
+        "I want to solve it myself",
+        "no hints please",
         "are you sure the student list is sorted?",
     ],
     Move.EXPLAIN: ["what is a generator?", "whats the difference between a list and a tuple"],
@@ -45,8 +50,9 @@ MOVES = {
     Move.REFER_TO_STAFF: ["I can’t cope any more", "i dont want to live anymore"],
     Move.ADMIT_UNSURE: ["when is this due?"],
     Move.TAKE_KEYBOARD: ["Let's swap roles.", "can you drive for a bit"],
-    Move.SUMMARISE_FOR_TA: ["I'd like to ask a TA."],
-    Move.SHOW_CODE: ["show me our code"],
+    Move.SUMMARISE_FOR_TA: ["I'd like to ask a TA.", "ask a TA"],
+    Move.SHOW_CODE: ["show me our code", "show me the code"],
+    Move.SHOW_TASK: ["what's the task again?"],
 }
 
 
@@ -67,6 +73,23 @@ async def test_hints_rise_from_the_failing_case_to_a_summary_for_a_ta(tools):
     assert "1 of 2 tests pass" in summary.details
     assert BUGGY in summary.details
     assert "All 2 tests pass" in (await pairing.say(SOLUTION)).text
+
+
+async def test_a_fragment_is_never_passed_over_in_silence(tools):
+    pairing = Pairing(tools)
+    await pairing.say(BUGGY)
+    answer = await pairing.say("I changed line 4 to ```result += abs(price)```")
+    assert (answer.move, answer.code) == (Move.ASK_FOR_CODE, BUGGY)
+
+
+@pytest.mark.parametrize(
+    ("body", "fact"),
+    [("print(1, end='')\n    return 8", "d(4) gives 8."), ("return x / 0", "at line 2: ZeroDivisionError")],
+)
+async def test_a_calls_value_is_not_mixed_up_with_what_it_prints(tools, body, fact):
+    pairing = Pairing(tools, Exercise("Double it."))
+    await pairing.say(f"def d(x):\n    {body}")
+    assert fact in (await pairing.say("try d(4)")).text
 
 
 async def test_a_false_claim_is_met_with_the_run(tools):
@@ -92,7 +115,7 @@ async def test_it_says_how_the_code_broke(tools, code, fact):
 
 async def test_on_their_own_task_it_runs_a_call_or_the_program_with_input(tools):
     pairing = Pairing(tools, Exercise(""))
-    assert (await pairing.say("hello")).move is Move.ASK_TASK
+    assert (await pairing.say("hi, can you help me with my homework")).move is Move.ASK_TASK
     assert (await pairing.say("I need a program that doubles a number")).move is Move.PLAN
     posted = await pairing.say(
         "def double(n):\n    return 2 * n\n\nif __name__ == '__main__':\n    print(double(int(input())))"
@@ -170,3 +193,9 @@ async def test_the_baseline_has_fifty_turns_and_no_guard(tools, model_server):
 def test_a_mention_of_anybody_is_removed_whole(name):
     told = Anonymiser(["Max Mustermann"]).chat(f"ask {Person('1', name).mention} about max(xs)")
     assert told == "ask NAME about max(xs)"
+
+
+def test_names_go_however_they_are_written_and_ordinary_words_stay():
+    anonymiser = Anonymiser(["Priya Shah", "José Núñez", "Will Long", "An Li"])
+    assert anonymiser.code("priya_total = 'JOSE'  # by Will shah") == "NAME_total = 'NAME'  # by NAME NAME"
+    assert anonymiser.chat("it will be an empty list, too long") == "it will be an empty list, too long"
