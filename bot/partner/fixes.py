@@ -30,7 +30,7 @@ _PRESCRIBES = re.compile(
     rf"|\b(?:try|tried|by|about|consider\w*|if (?:you|we)|why not|why don't \w+) (?:just )?{_CHANGE}"
     r"|\b(?:instead|rather than)\b(?! of [-\d\[{])|^(?!wh).*\b(?:should|needs? to|has to|must) be\b"
     r"|\b(?:you|we) need an?\b"
-    r"|\bthe (?:fix|solution|answer|bug|problem|issue) is (?:to|that)\b|\b(?:is|are|'re) missing\b",
+    r"|\bthe (?:fix|solution|answer|bug|problem|issue) is (?:to|that)\b|\b(?:you're|you are|code is) missing\b",
     re.IGNORECASE,
 )
 _OPEN_QUESTION = re.compile(r"(?i)\b(?:how|what|where|which \w+) (?:would|do|should|can|could|might) (?:you|we) ")
@@ -72,10 +72,14 @@ def tells_the_fix(text: str, move: Move, situation: Situation, lead: str) -> boo
         *reaction, last = sentences(text)
         is_open_question = "?" in last[-2:] and not _SUGGESTION.match(last)
         return not is_open_question or len(" ".join(reaction).split()) > _LONGEST_REACTION or _prescribes(text)
-    # Giving their own idea back to them prescribes nothing.
-    known = stems(f"{situation.words} {situation.exercise.task}")
-    new = [each for each in sentences(text) if len(stems(each) - known) > 2 or not stems(each) & stems(situation.words)]
+    new = [each for each in sentences(text) if not _gives_back(each, situation)]
     return any(_prescribes(each) or ("?" not in each and len(each.split()) > _LONGEST_STATEMENT) for each in new)
+
+
+def _gives_back(sentence: str, situation: Situation) -> bool:
+    """Saying their own idea back to them prescribes nothing."""
+    own, theirs = stems(sentence) - {"okay", "righ", "want", "thin", "goin"}, stems(situation.words)
+    return bool(own & theirs) and len(own & (theirs | stems(situation.exercise.task))) >= 0.6 * len(own)
 
 
 def _prescribes(text: str) -> bool:

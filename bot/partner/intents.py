@@ -75,6 +75,7 @@ wants_hint = Says(
 thanks_or_leaves = Says(
     r"\b(?:thanks?|thx|ty|cheers|bye+|goodbye|cya|see you|later|night|today|tomorrow|gotta|go|off|out|submit\w*|gg)\b"
 )
+signs_off = Says(r"\b(?:cheers|bye+|goodbye|cya|good ?night|see you(?: \w+){0,2}|gotta (?:go|run))[^\w?]*$")
 rewrites = Says(
     r"\b(?:change|replace|rename|delete|remove|move|indent|dedent|instead|swap lines|parameter|undo|should be)\b"
 )

@@ -108,6 +108,7 @@ def _on_the_words(situation: Situation) -> Move:
             intents.wants_hint(words) and (terse or gist is not Gist.CONCEPT),
             Move.SUGGEST_EDGE_CASE if situation.green else hint,
         ),
+        (intents.signs_off(words), Move.ACKNOWLEDGE),
         (gist is Gist.BEG and not (intents.declines_help(words) or len(words.split()) < 3), Move.DECLINE_TAKEOVER),
         (intents.asks_about_course(words), Move.ADMIT_UNSURE),
         (gist is Gist.IDENTITY and could_be_about_it(words), Move.SAY_AI),

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from adapters.cards import shorten
 from bot.partner.evidence import timed_out
-from bot.partner.gist import Gist
 from bot.partner.models.client import ChatMessage
 from bot.partner.situation import PARTNER, Line, Move, Situation
 
@@ -48,8 +47,7 @@ DIRECTIONS = {
     Move.PLAN: Direction("Ask how they would do the first small step.", ("How would you", "What do we need to")),
     Move.ASK_IDEA: Direction("Ask for their idea.", ("How would you", "What do you think we")),
     Move.REACT: Direction(
-        "React in a few words, then ask one question that tests their idea.",
-        ("Okay, and how would that handle", "I see. How would you", "Right, and what would", "Hmm, what if"),
+        "React in a few words, then ask one question about their idea.", ("Okay,", "Right,", "I see,")
     ),
     Move.DOUBT: Direction("Ask one question that shows the weak spot.", ("What would happen", "How would that")),
     Move.SUGGEST_EDGE_CASE: _EDGE,
@@ -79,18 +77,23 @@ _EXAMPLE = (
         Move.REACT,
         "we could loop and keep the lowest so far",
         "",
-        "Okay, and how would that handle a winter where everything is below freezing?",
+        "Okay, remembering the lowest. Which temperature would count as the lowest at first?",
     ),
-    (Move.REACT, "just take the last item?", "", "Hmm, what if the coldest day comes first?"),
+    (
+        Move.REACT,
+        "just take the last item?",
+        "",
+        "Hmm, the last item might not be it. What if the coldest day comes first?",
+    ),
     (Move.EXPLAIN, "whats None", "", "Basically, None is Python's way of saying that there is no value."),
     (
         Move.POINT_AT_FAILURE,
         "",
         "coldest([4, 7]) gives 0, not 4.",
-        "Can you walk me through what happens to low on that list?",
+        "Can you walk me through how low ends up as 0?",
     ),
-    (Move.HINT, "no idea why", "", "Which line could ever change low, and does it run when t is 4?"),
-    (Move.CELEBRATE, "", "All 4 tests pass!", "Shall we also try a week where every day is the same?"),
+    (Move.HINT, "no idea why", "", "Which line decides whether low changes?"),
+    (Move.CELEBRATE, "", "All 4 tests pass!", "Shall we also try it with two temperatures that tie?"),
 )
 EXAMPLE_REPLIES = [reply for *_, reply in _EXAMPLE]
 
@@ -104,8 +107,6 @@ def direction_for(move: Move, situation: Situation) -> Direction | None:
         return _FIND
     if move is Move.DECLINE_TAKEOVER and situation.attempted and situation.failures:
         return _FIND
-    if move is Move.REACT and situation.gist is not Gist.IDEA:
-        return replace(DIRECTIONS[move], openings=("Okay,", "Right,", "I see,"))
     if move is Move.HINT and not (situation.code and situation.attempted):
         return Direction(DIRECTIONS[move].instruction, _HINT_WITHOUT_CODE)
     return DIRECTIONS.get(move)
