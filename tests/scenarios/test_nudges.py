@@ -167,7 +167,8 @@ async def test_a_deletion_during_a_failed_attempt_stops_the_retry(campus):
     assert (await campus.rows(Outgoing))[-1].attempts == 1
 
 
-async def test_a_dismissal_nudges_only_when_another_follows(campus):
+async def test_a_kind_that_the_model_is_unsure_of_nudges_only_when_another_follows(campus, classifier, monkeypatch):
+    monkeypatch.setattr(classifier, "calibration", classifier.calibration.model_copy(update={"precise_kinds": ()}))
     assert await tips_after(campus, DISMISSALS[0], DISMISSALS[0].upper()) == []
     [nudge] = await tips_after(campus, DISMISSALS[1])
     assert DISMISSALS[1] in nudge.text
