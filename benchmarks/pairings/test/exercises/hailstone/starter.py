@@ -1,0 +1,2 @@
+def hailstone(n):
+    pass

@@ -1,0 +1,2 @@
+def longest_climb(heights):
+    pass

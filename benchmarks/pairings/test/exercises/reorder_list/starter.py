@@ -1,0 +1,2 @@
+def reorder(stock, targets):
+    pass

@@ -1,0 +1,2 @@
+def has_clash(bookings):
+    pass
