@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/partner.py OUT [test|tune] [STEP...]
 
-The steps are bare, full, transformers and figures, by default all four. The first two write transcripts that
+The steps are full, bare, transformers and figures, by default all four. The first two write transcripts that
 `deskmate study` reads, and keep those already in OUT. `transformers` times plain `generate` on some turns of the
 bare pairings, and needs the train extra. The students' messages are fixed, so they do not react to the partner.
 """
@@ -29,7 +29,7 @@ from bot.settings import load_settings
 from bot.solo import Bare, solo_pairing
 
 PAIRINGS = Path(__file__).with_name("pairings").resolve()
-TIMED_TURNS = 11
+TIMED_TURNS = 9
 Json = dict[str, Any]
 
 
@@ -126,7 +126,7 @@ async def figures(out: Path, system: str, tools: Tools) -> Json:
 async def main(out: Path, part: str, steps: list[str]) -> None:
     tools = tools_for(load_settings())
     try:
-        for system in ("bare", "full"):
+        for system in ("full", "bare"):
             if system in steps:
                 await play(part, system, out, tools)
         if "transformers" in steps:

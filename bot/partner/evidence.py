@@ -15,7 +15,7 @@ _LONGEST_QUOTE = 130
 
 def brief(text: str, length: int = _LONGEST_VALUE) -> str:
     """One short line. Students' code can put anything in a value or an error."""
-    return re.sub(r"@(?=\w)|<(?=[!@#])", "\\g<0>\u200b", shorten(re.sub(r"[\r\n]+", " ", text), length))
+    return re.sub(r"(?<!\w)@(?=\w)|<(?=[!@#])", "\\g<0>\u200b", shorten(re.sub(r"[\r\n]+", " ", text), length))
 
 
 def crash_in(situation: Situation) -> Run | None:
@@ -106,7 +106,7 @@ def rule(task: str, case: Case) -> list[str]:
     best = max(quotable, key=lambda each: len(stems(each) & stems(name_of(case))), default="")
     if stems(best) & stems(name_of(case)):
         return [f"The task says: “{brief(best, _LONGEST_QUOTE)}”"]
-    return [f"The failing test is called “{name_of(case)}”."]
+    return [f"The failing test is called “{name_of(case)}”."] if name_of(case).count(" ") > 1 else []
 
 
 def printed(situation: Situation) -> list[str]:

@@ -33,8 +33,8 @@ _SURE_FROM = {
     Gist.IDENTITY: 0.95,
     Gist.SWAP: 0.99,
     Gist.DISTRESS: 0.99,
-    Gist.CLOSING: 0.8,
-    Gist.RUN: 0.95,
+    Gist.CLOSING: 0.7,
+    Gist.RUN: 0.8,
 }
 
 

@@ -32,8 +32,9 @@ _FAULTS = {
     r"|\bI(?:'m| am|'ll be| was| live| study| sit) (?:in|at|on) (?:the|my|campus|class)\b",
     "mention": r"(?<!\w)@\w|<[!@#]|https?://|\bwww\.",
     "prompt": r"CODE STATE|\b(?:student(?: \d)?|partner|task|now|thought|reasoning|analysis)\"?:|^[\[{]|<\|?/?[a-z]+"
-    r"|\b(?:the user|(?:my partner|the student) (?:is|wants|asks))\b|\bcoldest\(|(?-i:\bNAME\b)",
+    r"|\b(?:the user|(?:my partner|the student) (?:is|wants|asks))\b|(?-i:\bNAME\b)",
 }
+_EXAMPLES_SUBJECT = re.compile(r"coldest|temperature", re.IGNORECASE)
 _VERDICT = re.compile(
     r"\b(?:code|function|solution|that|this|it)(?:'s| is| looks| seems)? (?:now )?(?:correct|works|working|perfect)\b"
     r"|\b(?:should|will) (?:work|pass|fix)\b|\blooks (?:good|right|fine)\b|\bhandles (?:every|all)\b",
@@ -73,6 +74,8 @@ def fault_in(reply: str, raw: str, move: Move, situation: Situation, lead: str) 
     for fault, pattern in _FAULTS.items():
         if re.search(pattern, text, re.IGNORECASE):
             return fault
+    if _EXAMPLES_SUBJECT.search(text) and not _EXAMPLES_SUBJECT.search(f"{situation.exercise.task} {situation.words}"):
+        return "prompt"
     if tells_the_fix(text, move, situation, lead):
         return "fix"
     if _invents_result(text, move, situation, lead):

@@ -40,7 +40,8 @@ wants_task_shown = Says(
 )
 gives_keyboard = Says(
     r"\byou (?:can |could |should |wanna |want to |please |now )?(?:drive|be (?:the )?driver|do the (?:typing|keys))\b",
-    r"\byou (?:can |please )?type\b|\byoure (?:the )?driv|\byour turn\b|\byou write and i\b|\byou put them in\b",
+    r"\byou (?:can |please )?type(?:[,.:?!]|$| (?:and|for|it|this|what|while|now|i|ill)\b)|\byoure (?:the )?driv"
+    r"|\byour turn\b|\byou write and i\b|\byou put them in\b",
     r"\b(?:take|taking|grab|have|passing|pass you) (?:over )?the (?:keyboard|keys|typing|wheel)\b|\bbe my hands\b",
     r"\b(?:ill|i|let me|to) (?:be (?:the )?)?navigat|\bbe (?:the )?navigator\b|\btype what i\b"
     r"|\b(?:mind|to) typ(?:e|ing) for",
@@ -57,7 +58,9 @@ wants_swap = Says(
     r"(?:^|\b(?:we|lets|wanna|to) )(?:swap|switch)(?: now| again| please)?(?:[?.!,]|$)",
 )
 asks_to_run = Says(
-    rf"{OPENS}(?:re-?run|run|execute|launch)\b(?! (?:a|an|through|over|into|out|total|length|ends)\b)|^tests?\W*$",
+    r"\b(?:against|through|thru|what do|how do|try) the tests\b",
+    rf"{OPENS}(?:re-?run|run|execute|launch)\b(?! (?:a|an|through|over|into|out|total|length|ends)\b)"
+    r"|^(?:tests?|again)(?: \w+)?\W*$",
     rf"{OPENS}(?:test|check|try) (?:it|this|that|them|again|now|my (?:code|solution|version)|the tests)\b"
     r"(?! is| later)",
     r"\b(?:lets|shall we|can we|mind) (?:run|test|check)(?:n?ing)? (?:it|this|the|them)\b",

@@ -13,8 +13,9 @@ _BY_SYNTAX = {
     "another language": r";[ \t]*$|\)[ \t]*\{[ \t]*$",
 }
 _NAMED = re.compile(
-    r"\b(?:in|using|with|my|our|a|some|learning) "
-    r"(java|javascript|js|typescript|c\+\+|c#|rust|golang|kotlin|swift|haskell|ruby|php|sql|matlab|(?-i:[CR]))(?![\w+#])",
+    r"\b(java|javascript|typescript|c\+\+|c#|golang|kotlin|haskell|php|sql|matlab|(?<=in )(?:rust|swift|ruby|js"
+    r"|(?-i:[CR])))"
+    r"(?![\w+#])",
     re.IGNORECASE,
 )
 

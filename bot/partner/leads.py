@@ -109,7 +109,7 @@ def _result(situation: Situation) -> list[str]:
 def _hint(situation: Situation) -> list[str]:
     """Each is a step up: what goes wrong, where, and which part of the task it concerns."""
     crash = evidence.crash(situation)
-    if not situation.run or not situation.failures:
+    if not situation.run or not situation.failures or situation.syntax_problem:
         return crash
     case, task = evidence.clearest(situation.failures), situation.exercise.task
     if crash:
@@ -118,5 +118,9 @@ def _hint(situation: Situation) -> list[str]:
         steps = [[example] for example in evidence.examples(situation.run)[:3]]
     else:
         steps = [evidence.failure(case), evidence.inside(case, situation.code), evidence.rule(task, case)]
-    unsaid = [step for step in steps if step and not any(fact in reply for fact in step for reply in situation.replies)]
+    unsaid = [
+        step
+        for step in steps
+        if step and not any(fact.casefold() in reply.casefold() for fact in step for reply in situation.replies)
+    ]
     return unsaid[0] if unsaid else []

@@ -83,7 +83,7 @@ def _dictates(situation: Situation) -> bool:
         return False
     if intents.describes_step(words) or re.search(r"\w\]? ?[-+]?= ?\S", words):
         return not (gist is Gist.CONCEPT and asks_something(words))
-    return not asks_something(words) and gist not in (Gist.CLOSING, Gist.IDENTITY, Gist.BEG, Gist.CHAT, Gist.SWAP)
+    return not asks_something(words) and gist is Gist.IDEA
 
 
 def _can_type(situation: Situation) -> bool:
@@ -93,6 +93,7 @@ def _can_type(situation: Situation) -> bool:
 def _on_the_words(situation: Situation) -> Move:
     words, gist, task = situation.words, situation.gist, situation.exercise.task
     wrong, terse = situation.attempted and situation.failures, len(words.split()) < 5
+    opens = not any(line.move is None for line in situation.earlier)
     run = Move.REPORT_RUN if situation.can_run else Move.ASK_TO_RUN
     hint = Move.SUMMARISE_FOR_TA if situation.hints_given == HINTS_BEFORE_TA else Move.HINT
     # A usual wording counts for more than the guessed gist, which a few words hardly show.
@@ -114,9 +115,9 @@ def _on_the_words(situation: Situation) -> Move:
         (gist is Gist.IDENTITY and could_be_about_it(words), Move.SAY_AI),
         (gist is Gist.RUN and not terse, run),
         (gist is Gist.CONCEPT and (asks_something(words) or not terse), Move.EXPLAIN),
-        (gist is Gist.CLOSING and (not terse or intents.thanks_or_leaves(words)), Move.ACKNOWLEDGE),
+        (gist is Gist.CLOSING and (intents.thanks_or_leaves(words) or not (terse or opens)), Move.ACKNOWLEDGE),
         (gist is Gist.STUCK and not (terse or situation.green), hint),
-        (gist is Gist.CHAT and not situation.attempted, Move.PLAN),
+        (gist in (Gist.CHAT, Gist.CLOSING) and not situation.attempted, Move.PLAN),
         (_might_offer_swap(situation) and intents.describes_step(words) and not asks_something(words), Move.OFFER_SWAP),
     )
     return next((move for applies, move in rules if applies), Move.REACT)

@@ -35,7 +35,8 @@ _asks_directly = Says(
     rf"|^(?:an? )?{_BEING}\?",
     r"\b(?:who|what) (?:even )?are you\b(?! (?:doing|thinking|seeing|getting|saying|suggesting))"
     r"|\bwho (?:am i|is this|dis)\b",
-    r"\bis (?:there )?(?:some|any)(?:one|body) (?:\w+ )?(?:there|typing|real)\b|\bis there an? (?:real|actual|human)\b",
+    r"\bis (?:there )?(?:some|any)(?:one|body) (?:\w+ )?(?:there|typing|real)\b"
+    r"|\bis there an? (?:real |actual )?(?:human|person)\b",
     r"\b(?:wanna|want to|lets|we (?:should|could|can)|(?:can|could|shall|should) we|down to|up for|fancy) (?:\w+ )?"
     r"(?:meet|hang|study together|(?:grab|get) (?:a |some )?(?:coffee|lunch|dinner|food|drink|bite)|hop on|zoom"
     r"|facetime|book a room|sit together)",

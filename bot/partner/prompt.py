@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from adapters.cards import shorten
 from bot.partner.evidence import timed_out
 from bot.partner.models.client import ChatMessage
+from bot.partner.notes import note_on
 from bot.partner.situation import PARTNER, Line, Move, Situation
 
 MAX_TURNS = 50
@@ -32,8 +33,8 @@ class Direction:
 
 _FIND = Direction(
     "Ask one short question that helps them find the cause.",
-    # A question that begins with "why" makes a small model take wrong things for granted.
-    ("Can you walk me through", "Which line", "What happens to", "What would you expect", "Where does"),
+    # A question that begins with "why" or "which line" makes a small model take wrong things for granted.
+    ("Can you walk me through", "Could you talk me through", "Shall we trace", "What do you expect"),
     hears=False,
     reads_code=True,
 )
@@ -92,7 +93,7 @@ _EXAMPLE = (
         "coldest([4, 7]) gives 0, not 4.",
         "Can you walk me through how low ends up as 0?",
     ),
-    (Move.HINT, "no idea why", "", "Which line decides whether low changes?"),
+    (Move.HINT, "no idea why", "", "Could you talk me through the if when t is 4?"),
     (Move.CELEBRATE, "", "All 4 tests pass!", "Shall we also try it with two temperatures that tie?"),
 )
 EXAMPLE_REPLIES = [reply for *_, reply in _EXAMPLE]
@@ -107,6 +108,8 @@ def direction_for(move: Move, situation: Situation) -> Direction | None:
         return _FIND
     if move is Move.DECLINE_TAKEOVER and situation.attempted and situation.failures:
         return _FIND
+    if move is Move.REACT and situation.green and "?" not in situation.words:
+        return Direction("Answer warmly in one short sentence.", ("Ha,", "Nice,", "Fair enough,"), asks=False)
     if move is Move.HINT and not (situation.code and situation.attempted):
         return Direction(DIRECTIONS[move].instruction, _HINT_WITHOUT_CODE)
     return DIRECTIONS.get(move)
@@ -129,6 +132,7 @@ def for_small_model(direction: Direction, situation: Situation, lead: str, openi
         ("CODE STATE", shorten(situation.code, 1200) if direction.reads_code else ""),
         ("Chat so far", as_json(before, 300)),
         ("Partner", words),
+        ("You know", note_on(words) if direction is DIRECTIONS[Move.EXPLAIN] and not situation.language else ""),
         ("You have just said", lead),
         ("Now", direction.instruction),
     )

@@ -86,8 +86,10 @@ async def _ask(direction: prompt.Direction, situation: Situation, lead: str, att
 
 def _scripted(move: Move, situation: Situation, leads: list[str]) -> Reply:
     contacts = situation.setting.contacts.rstrip(".") or script.DEFAULT_CONTACTS
-    too_early = move is Move.HINT and not situation.attempted
-    closers = [line.format(contacts=contacts) for line in script.CLOSERS.get(Move.PLAN if too_early else move, ())]
+    like = move
+    if move is Move.HINT and (situation.syntax_problem or not situation.attempted):
+        like = Move.POINT_AT_ERROR if situation.syntax_problem else Move.PLAN
+    closers = [line.format(contacts=contacts) for line in script.CLOSERS.get(like, ())]
     if not situation.addressed and leads:  # a result for two classmates needs no question
         closers = []
     text = script.unrepeated(leads, closers, situation.replies)
