@@ -9,6 +9,8 @@ from pydantic import ConfigDict, TypeAdapter, with_config
 # The most text that a card may hold: within both platforms' limits for one message.
 MAX_CARD_LENGTH = 3500
 MAX_BUTTONS = 25
+# Slack takes five answers to one command, and one may be spent on saying that the rest is coming.
+MAX_PAGES = 4
 # Discord's limit, which a button's action, one separator and its argument share.
 MAX_BUTTON_ID = 100
 
@@ -86,6 +88,37 @@ def card(*parts: Part | str, buttons: tuple[Button, ...] = (), files: tuple[File
     return Card(tuple(fitted), buttons, files)
 
 
+@dataclass(frozen=True)
+class Pages:
+    """A reply too long for one message."""
+
+    cards: tuple[Card, ...]
+
+
+def pages(*parts: Part | str, buttons: tuple[Button, ...] = ()) -> Card | Pages:
+    """Splits between lines, and loses nothing: past `MAX_PAGES`, the whole text goes as a file."""
+    whole = [Part("text", part) if isinstance(part, str) else part for part in parts]
+    sheets: list[list[Part]] = [[]]
+    room = MAX_CARD_LENGTH
+    for part in whole:
+        text = part.text
+        while text:
+            end = len(text) if len(text) <= room else text.rfind("\n", 0, max(room, 0) + 1)
+            if end <= 0 and sheets[-1]:
+                sheets.append([])
+                room = MAX_CARD_LENGTH
+                continue
+            end = end if end > 0 else room
+            sheets[-1].append(Part(part.style, text[:end]))
+            text, room = text[end:].removeprefix("\n"), room - end - 1
+    cards = [card(*sheet) for sheet in sheets[:-1]] + [card(*sheets[-1], buttons=buttons)]
+    if len(cards) > MAX_PAGES:
+        content = "\n\n".join(part.text for part in whole if part.text).encode(errors="replace")
+        cards = [cards[0], card("That is too long for chat, so here is all of it.", files=(File("all.txt", content),))]
+        cards += [card("Once you have read it:", buttons=buttons)] if buttons else []
+    return cards[0] if len(cards) == 1 else Pages(tuple(cards))
+
+
 def read_button_id(button_id: str) -> tuple[str, str]:
     """The action and the argument."""
     numbered_action, _, argument = button_id.partition(":")
@@ -102,7 +135,13 @@ class Field:
     label: str
     value: str = ""
     choices: tuple[str, ...] = ()
-    """Empty for free text."""
+    """Empty for free text. At most 25."""
+    kind: Literal["line", "paragraph", "file"] = "line"
+    """A file arrives in `Invocation.files`."""
+    required: bool = True
+    """A field that is left empty arrives as an empty string."""
+    hint: str = ""
+    """Shown under the label. At most 100 characters."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +149,9 @@ class Form:
     title: str
     action: str
     fields: tuple[Field, ...]
+    """At most five, with labels of at most 45 characters. The title has at most 24."""
+    argument: str = ""
+    """Comes back as the invocation's argument. It shares `MAX_BUTTON_ID` with the action."""
 
 
 @dataclass(frozen=True)
@@ -137,4 +179,4 @@ class Command:
     option: Option | None = None
 
 
-Reply = Card | Form | FieldError
+Reply = Card | Pages | Form | FieldError

@@ -72,7 +72,22 @@ class PlaceDeleted:
     place: Place
 
 
-Event = MessagePosted | MessageEdited | MessagesDeleted | PlaceDeleted
+@dataclass(frozen=True)
+class Connected:
+    """Events flow from now on, but earlier ones may have been missed. Sent at the start, and after each break."""
+
+    platform: str
+    spaces: frozenset[str]
+    """Every server or workspace that has the bot, even one that is out of order just now."""
+
+
+@dataclass(frozen=True)
+class BotRemoved:
+    platform: str
+    space: str
+
+
+Event = MessagePosted | MessageEdited | MessagesDeleted | PlaceDeleted | Connected | BotRemoved
 
 
 @dataclass(frozen=True)
@@ -85,4 +100,6 @@ class Invocation:
     is_admin: bool
     argument: str = field(default="", repr=False)
     person: Person | None = None
-    fields: Mapping[str, str] = field(default_factory=dict)
+    fields: Mapping[str, str] = field(default_factory=dict, repr=False)
+    files: Mapping[str, Attachment] = field(default_factory=dict)
+    """A form's files, by field."""

@@ -1,13 +1,14 @@
 """The two sides of an adapter: what the bot asks of it, and what it tells the bot."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from typing import Protocol
 
 from adapters.cards import Card, Command, Reply
-from adapters.events import Attachment, Event, Invocation, Place
+from adapters.events import Attachment, Event, Invocation, MessageEdited, MessagePosted, Person, Place
 
 SLASH_COMMAND = "deskmate"
 HELP_ACTION = "help"
@@ -15,6 +16,10 @@ HELP_ACTION = "help"
 
 class AdapterError(Exception):
     """A platform or a file cannot be used. The message names the cause and the remedy."""
+
+
+class Busy(AdapterError):
+    """The platform is out of reach or limits the rate. The same request may work later."""
 
 
 class Failure(StrEnum):
@@ -39,6 +44,36 @@ class Names:
     channel: str
 
 
+@dataclass(frozen=True)
+class Channel:
+    id: str
+    name: str
+    private: bool
+    category: str = ""
+    """The name of the category that holds it. Slack has none."""
+
+
+@dataclass(frozen=True)
+class Readers:
+    """Who can read a channel. Bots are left out."""
+
+    people: tuple[Person, ...]
+    admins: frozenset[str] = frozenset()
+    """The ids of those among them who are admins."""
+    everyone: bool = False
+    """Any member of the server or workspace can, whether or not they are listed."""
+    unlisted_roles: tuple[str, ...] = ()
+    """Roles that can, but whose members the bot may not list."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    problem: str = ""
+    """Empty if all is well."""
+    remedy: str = ""
+
+
 class Listener(Protocol):
     @property
     def commands(self) -> Sequence[Command]: ...
@@ -46,12 +81,21 @@ class Listener(Protocol):
     async def on_event(self, event: Event) -> None: ...
 
     async def on_invocation(self, invocation: Invocation) -> Reply:
-        """The reply is shown to the caller alone."""
+        """The reply is shown to the caller alone. Where it cannot hold files, they go to the caller's inbox."""
 
 
 class Platform(Protocol):
+    """Where a method says nothing else, it raises `AdapterError`, or `Busy`."""
+
     @property
     def name(self) -> str: ...
+
+    @property
+    def is_listening(self) -> bool:
+        """Whether events flow right now."""
+
+    @property
+    def finds_by_email(self) -> bool: ...
 
     async def send(self, place: Place, card: Card, key: str) -> str:
         """Returns the message's id, or raises `Undelivered`. A retry of the same card has the same key."""
@@ -67,6 +111,34 @@ class Platform(Protocol):
 
     def typing(self, place: Place, message_id: str | None = None) -> AbstractAsyncContextManager[None]:
         """Shows that a reply is coming. Slack can show it only on the message being answered. Never fails."""
+
+    def history(self, place: Place, since: datetime) -> AsyncIterator[MessagePosted | MessageEdited]:
+        """All that people sent since then in a channel and its threads, marked as backfilled, in any order.
+
+        A message that was edited comes as an edit. It raises if anything may be missing, after what it could read.
+        """
+
+    async def space_name(self, space: str) -> str: ...
+
+    async def people_by_email(self, space: str) -> Mapping[str, Person]:
+        """Addresses are in lower case. Empty unless `finds_by_email`."""
+
+    async def channels(self, space: str) -> Sequence[Channel]:
+        """The text channels that the bot can see."""
+
+    def channel_name(self, title: str) -> str:
+        """What the platform would call a channel with this title. Never empty."""
+
+    async def create_channel(self, space: str, name: str) -> Channel:
+        """A private channel with only the bot in it."""
+
+    async def set_access(self, place: Place, user: str, *, allowed: bool) -> None:
+        """Lets a person into a channel, or takes them out. Does nothing if that is so already, or if they have left."""
+
+    async def readers(self, place: Place) -> Readers: ...
+
+    async def diagnose(self, space: str) -> Sequence[Finding]:
+        """Checks the tokens, and the intents, scopes or permissions. Never fails."""
 
 
 class Connection(Platform, Protocol):

@@ -1,8 +1,9 @@
 """A platform with no server: cards go to a function, and can be drawn in a terminal."""
 
 import re
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
+from datetime import datetime
 from itertools import count
 
 from rich.console import Group, RenderableType
@@ -11,8 +12,8 @@ from rich.text import Text
 
 from adapters import downloads
 from adapters.cards import Card
-from adapters.events import Attachment, Place
-from adapters.platform import Names
+from adapters.events import Attachment, MessagePosted, Person, Place
+from adapters.platform import AdapterError, Channel, Finding, Names, Readers
 
 _STYLES = {"text": "", "heading": "bold", "quote": "italic yellow", "code": "cyan", "diff": "cyan"}
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -20,6 +21,8 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 class Terminal:
     name = "terminal"
+    is_listening = True
+    finds_by_email = False
 
     def __init__(self, show: Callable[[Place, Card], None]) -> None:
         self._show = show
@@ -40,6 +43,33 @@ class Terminal:
 
     def typing(self, place: Place, message_id: str | None = None) -> AbstractAsyncContextManager[None]:
         return nullcontext()
+
+    def history(self, place: Place, since: datetime) -> AsyncIterator[MessagePosted]:
+        raise AdapterError("The terminal keeps no history.")
+
+    async def space_name(self, space: str) -> str:
+        return space
+
+    async def people_by_email(self, space: str) -> Mapping[str, Person]:
+        return {}
+
+    async def channels(self, space: str) -> Sequence[Channel]:
+        return ()
+
+    def channel_name(self, title: str) -> str:
+        return title
+
+    async def create_channel(self, space: str, name: str) -> Channel:
+        return Channel(name, name, private=True)
+
+    async def set_access(self, place: Place, user: str, *, allowed: bool) -> None:
+        """One person sees every channel of a terminal."""
+
+    async def readers(self, place: Place) -> Readers:
+        return Readers(())
+
+    async def diagnose(self, space: str) -> Sequence[Finding]:
+        return ()
 
 
 def draw(card: Card, *, buttons: bool = True) -> RenderableType:

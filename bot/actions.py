@@ -9,6 +9,7 @@ from adapters.events import Invocation
 from adapters.platform import Names
 from bot.errors import Refusal
 from bot.services import Services
+from storage import courses
 from storage.students import Enrolment
 from storage.tables import Course
 
@@ -47,6 +48,15 @@ class Request:
     @property
     def row_ids(self) -> list[int]:
         return [int(word) if word.isdecimal() and len(word) < 19 else 0 for word in self.invocation.argument.split(" ")]
+
+    async def ensure_course(self) -> Course:
+        """An admin's first command starts the course. Call it outside any transaction."""
+        place = self.invocation.place
+        if self.known_course or place.space is None:
+            return self.course
+        name = await self.services.platforms[place.platform].space_name(place.space)
+        async with self.services.store.write() as session:
+            return await courses.ensure(session, place.platform, place.space, name)
 
     async def check_channel(self) -> Names:
         """Refuses unless the bot can work in the channel where this was asked."""

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from functools import partial
 
 from adapters.cards import Command, Reply
-from adapters.events import Event, Invocation
+from adapters.events import Connected, Event, Invocation
 from adapters.platform import Platform
 from bot import expiry, outbox, scoring
+from bot.catching_up import CatchingUp
 from bot.course import consent, setup
+from bot.course.roster import wiring as roster
 from bot.dispatch import Dispatcher
+from bot.doctor import chat as doctor
 from bot.nudges import buttons
 from bot.partner import commands as partner_commands
 from bot.partner import matching, parting, replying
 from bot.partner.tools import Tools
-from bot.reports import commands as report_commands
-from bot.reports import publishing, schedule
+from bot.reports import wiring as reports
 from bot.routing import Router
 from bot.runner import Job, Runner
 from bot.services import Services
@@ -26,8 +28,8 @@ def jobs(services: Services, tools: Tools) -> list[Job]:
         Job("reply", partial(replying.due, services), partial(replying.reply, services, tools), at_once=32),
         Job("offer", partial(matching.due, services), partial(matching.give_up, services)),
         Job("part", partial(parting.due, services), partial(parting.end_unreachable, services)),
-        Job("schedule", partial(schedule.due, services), partial(schedule.order_report, services)),
-        Job("report", partial(publishing.due, services), partial(publishing.publish, services)),
+        *roster.jobs(services),
+        *reports.jobs(services),
         Job("deliver", partial(outbox.due, services), partial(outbox.deliver, services), at_once=8),
         Job("expire", partial(expiry.due, services), partial(expiry.sweep, services)),
     ]
@@ -38,11 +40,14 @@ class Deskmate:
 
     def __init__(self, services: Services, tools: Tools) -> None:
         self.services = services
-        self.runner = Runner(jobs(services, tools))
         self._router = Router(services, tools.workbench)
-        features = (partner_commands, buttons, report_commands, setup)
+        self._catching_up = CatchingUp(services, self._router.route)
+        self.runner = Runner([*self._catching_up.jobs(), *jobs(services, tools)])
+        features = (partner_commands, buttons, reports, roster, setup)
         actions = [action for feature in features for action in feature.ACTIONS]
-        self._dispatcher = Dispatcher(services, [*consent.actions(parting.before_leaving), *actions])
+        self._dispatcher = Dispatcher(
+            services, [*consent.actions(parting.before_leaving), *actions, *doctor.actions(tools)]
+        )
 
     def attach(self, platform: Platform) -> None:
         self.services.platforms[platform.name] = platform
@@ -52,7 +57,10 @@ class Deskmate:
         return self._dispatcher.commands
 
     async def on_event(self, event: Event) -> None:
-        await self._router.route(event)
+        if isinstance(event, Connected):
+            await self._catching_up.note_connected(event)
+        else:
+            await self._router.route(event)
         self.runner.wake()
 
     async def on_invocation(self, invocation: Invocation) -> Reply:

@@ -46,6 +46,11 @@ def owner(table: str) -> MappedColumn[Any]:
     return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), index=True)
 
 
+def setting(default: str | int) -> MappedColumn[Any]:
+    """The database knows the default too, so that a migration gives it to the rows already there."""
+    return mapped_column(default=default, server_default=default if isinstance(default, str) else str(int(default)))
+
+
 def table_rules(*indexes: Any, unique: tuple[str, ...] = ()) -> tuple[Any, ...]:
     # Ids are never reused: an old button must not come to mean somebody else's row.
     return *indexes, *([UniqueConstraint(*unique)] if unique else []), {"sqlite_autoincrement": True}

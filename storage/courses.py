@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import delete, select
 
 from storage.store import Session
-from storage.tables import Course, Staff, Student, Team
+from storage.tables import Course, Duty, Staff, Student, Team
 
 
 async def get(session: Session, course_id: int) -> Course:
@@ -23,7 +23,7 @@ async def of_student(session: Session, student_id: int) -> Course:
 
 async def ensure(session: Session, platform: str, space: str, name: str) -> Course:
     course = await find(session, platform, space) or Course(platform=platform, space=space)
-    course.name = name
+    course.name = name or course.name or space
     session.add(course)
     await session.flush()
     return course
@@ -39,7 +39,7 @@ async def teams(session: Session, course_id: int) -> Sequence[Team]:
     return (await session.scalars(select(Team).filter_by(course_id=course_id).order_by(Team.id))).all()
 
 
-async def add_team(session: Session, course_id: int, channel: str, name: str, now: datetime) -> Team:
+async def add_team(session: Session, course_id: int, channel: str | None, name: str, now: datetime) -> Team:
     team = Team(course_id=course_id, channel=channel, name=name, registered_at=now)
     session.add(team)
     await session.flush()
@@ -58,6 +58,23 @@ async def set_staff(session: Session, course_id: int, user: str, *, is_staff: bo
     await session.execute(delete(Staff).filter_by(course_id=course_id, user=user))
     if is_staff:
         session.add(Staff(course_id=course_id, user=user))
+
+
+async def staff_list(session: Session, course_id: int) -> Sequence[Staff]:
+    return (await session.scalars(select(Staff).filter_by(course_id=course_id).order_by(Staff.id))).all()
+
+
+async def duties(session: Session, course_id: int) -> dict[str, set[int]]:
+    """The ids of the teams that each TA looks after, by their account. Staff with no teams are left out."""
+    found: dict[str, set[int]] = {}
+    rows = await session.execute(select(Staff.user, Duty.team_id).join(Duty).where(Staff.course_id == course_id))
+    for user, team_id in rows:
+        found.setdefault(user, set()).add(team_id)
+    return found
+
+
+async def remove(session: Session, course_id: int) -> None:
+    await session.execute(delete(Course).filter_by(id=course_id))
 
 
 async def get_team(session: Session, team_id: int) -> Team:

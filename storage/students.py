@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 
 from storage.store import Session
-from storage.tables import Account, Choice, Consent, Course, Membership, Student
+from storage.tables import Account, Choice, Consent, ConsentMode, Course, Membership, Student, Team
 
 # The platform's clock dates a message and ours dates a consent.
 _CLOCK_SKEW = timedelta(seconds=2)
@@ -22,18 +22,25 @@ class Enrolment:
     user: str
     name: str | None
     consent: Consent | None
+    on_roster: bool = False
 
     @property
     def takes_part(self) -> bool:
-        return self.consent is not None and self.consent.choice is not Choice.OUT
+        """By their own choice, which direct messages and pairing always need."""
+        return self.consent is not None and self.consent.choice in (Choice.WITH_TIPS, Choice.WITHOUT_TIPS)
 
     def took_part_at(self, sent_at: datetime) -> bool:
         """And still does."""
-        return self.takes_part and self.consent is not None and sent_at >= self.consent.since - _CLOCK_SKEW
+        return self.takes_part and self.recorded_at(sent_at)
+
+    def recorded_at(self, sent_at: datetime) -> bool:
+        """Whether what they wrote then in their team's channel may be stored."""
+        consent = self.consent
+        return consent is not None and consent.choice is not Choice.OUT and sent_at >= consent.since - _CLOCK_SKEW
 
 
 _ENROLMENTS = (
-    select(Student.id, Student.course_id, Account.user, Student.name, Consent)
+    select(Student.id, Student.course_id, Account.user, Student.name, Consent, Student.roster_key.is_not(None))
     .join(Account, Account.student_id == Student.id)
     .outerjoin(Consent, Consent.student_id == Student.id)
 )
@@ -79,12 +86,13 @@ async def rename(session: Session, student_id: int, name: str) -> None:
 async def opt_in(session: Session, course_id: int, user: str, name: str, choice: Choice, now: datetime) -> Enrolment:
     enrolment = await enrol(session, course_id, user)
     consent = enrolment.consent or Consent(student_id=enrolment.student_id)
-    if not enrolment.takes_part:
+    if not enrolment.recorded_at(now):
         consent.since = now
     consent.choice = choice
     session.add(consent)
-    await rename(session, enrolment.student_id, name)
-    return Enrolment(enrolment.student_id, course_id, user, name, consent)
+    if not (enrolment.on_roster and enrolment.name):
+        await rename(session, enrolment.student_id, name)
+    return await get(session, enrolment.student_id)
 
 
 async def opt_out(session: Session, course_id: int, user: str, now: datetime) -> None:
@@ -92,19 +100,45 @@ async def opt_out(session: Session, course_id: int, user: str, now: datetime) ->
     student_id = (await enrol(session, course_id, user)).student_id
     current = select(Membership.team_id).filter_by(student_id=student_id, ended_at=None)
     team_ids = list(await session.scalars(current))
+    roster_key = await session.scalar(select(Student.roster_key).filter_by(id=student_id))
     await session.execute(delete(Student).filter_by(id=student_id))
     student_id = (await enrol(session, course_id, user)).student_id
+    await session.execute(update(Student).filter_by(id=student_id).values(roster_key=roster_key))
     session.add(Consent(student_id=student_id, choice=Choice.OUT, since=now))
     for team_id in team_ids:
         await join_team(session, team_id, [student_id], now)
 
 
 async def join_team(session: Session, team_id: int, student_ids: Iterable[int], now: datetime) -> None:
-    known = await members(session, team_id)
-    session.add_all(
-        Membership(student_id=student_id, team_id=team_id, started_at=now)
-        for student_id in sorted(set(student_ids) - known)
+    joining = sorted(set(student_ids) - await members(session, team_id))
+    session.add_all(Membership(student_id=student_id, team_id=team_id, started_at=now) for student_id in joining)
+    if joining:
+        await presume_consent(session, (await session.get_one(Team, team_id)).course_id, now)
+
+
+async def presume_consent(session: Session, course_id: int, now: datetime) -> None:
+    """Under the notice mode, starts to record the members who have an account and have not answered."""
+    if (await session.get_one(Course, course_id)).consent_mode is not ConsentMode.NOTICE:
+        return
+    unanswered = await session.scalars(
+        select(Account.student_id)
+        .where(Account.course_id == course_id)
+        .where(Account.student_id.in_(select(Membership.student_id).filter_by(ended_at=None)))
+        .where(Account.student_id.not_in(select(Consent.student_id)))
+        .distinct()
     )
+    session.add_all(Consent(student_id=each, choice=Choice.PRESUMED, since=now) for each in unanswered)
+
+
+async def unanswered(session: Session, course_id: int) -> int:
+    """How many members of teams have made no choice, those with no account yet included."""
+    answered = select(Consent.student_id).where(Consent.choice != Choice.PRESUMED)
+    query = (
+        select(func.count(Membership.student_id.distinct()))
+        .join(Team)
+        .where(Team.course_id == course_id, Membership.ended_at.is_(None), Membership.student_id.not_in(answered))
+    )
+    return await session.scalar(query) or 0
 
 
 async def leave_teams(session: Session, student_id: int, now: datetime) -> None:

@@ -5,23 +5,21 @@ from pathlib import Path
 
 import typer
 
-from adapters.terminal import printable
+from bot.cli.course_choice import known_courses, one_of
 from bot.cli.tables import print_rows
-from bot.errors import Refusal
 from bot.partner import exercise as exercises
 from bot.partner import library
 from bot.partner.workbench import workbench_for
 from bot.settings import Settings
-from storage import courses, uploads
-from storage.store import Store, open_store
-from storage.tables import Course
+from storage import uploads
+from storage.store import open_store
 
 
 async def add(settings: Settings, source: str, course_name: str | None, title: str | None, *, as_json: bool) -> None:
     exercise, path = exercises.load(source), Path(source).resolve()
     name = library.checked_name((path.stem if path.is_file() else path.name) if title is None else title)
     async with open_store(settings.home, settings.database_url) as store:
-        course, workbench = _one_of(await _courses(store), course_name), workbench_for(settings)
+        course, workbench = one_of(await known_courses(store), course_name), workbench_for(settings)
         try:
             verdict = await library.check(exercise, workbench)
         finally:
@@ -36,8 +34,8 @@ async def list_all(settings: Settings, course_name: str | None, *, as_json: bool
     """Before there is a course, those that ship."""
     names, added = exercises.shipped_names(), set()
     async with open_store(settings.home, settings.database_url) as store:
-        if (known := await _courses(store)) or course_name:
-            course = _one_of(known, course_name)
+        if (known := await known_courses(store)) or course_name:
+            course = one_of(known, course_name)
             async with store.read() as session:
                 names, added = await library.names(session, course.id), set(await uploads.names(session, course.id))
     print_rows([{"name": name, "source": "added" if name in added else "shipped"} for name in names], as_json=as_json)
@@ -45,27 +43,8 @@ async def list_all(settings: Settings, course_name: str | None, *, as_json: bool
 
 async def remove(settings: Settings, title: str, course_name: str | None, *, as_json: bool) -> None:
     async with open_store(settings.home, settings.database_url) as store:
-        course = _one_of(await _courses(store), course_name)
+        course = one_of(await known_courses(store), course_name)
         async with store.write() as session:
             name = await library.remove(session, course.id, title)
     result = {"name": name, "course": course.name}
     typer.echo(json.dumps(result) if as_json else f"{name} is removed. Pairings that have begun keep it.")
-
-
-async def _courses(store: Store) -> list[Course]:
-    async with store.read() as session:
-        return list(await courses.all_courses(session))
-
-
-def _one_of(known: list[Course], wanted: str | None) -> Course:
-    if not known:
-        raise Refusal(
-            "There is no course yet. Run /deskmate add-team in chat first, and use the bot's DESKMATE_HOME here."
-        )
-    typed = (wanted or "").strip().casefold()
-    matches = [each for each in known if wanted is None or typed in (each.name.casefold(), each.space.casefold())]
-    if len(matches) == 1:
-        return matches[0]
-    cause = "Several courses fit." if matches else f"There is no course {wanted}."
-    listed = "; ".join(f"{each.name} ({each.platform}, id {each.space})" for each in known)
-    raise Refusal(printable(f"{cause} Give --course the name or id of one: {listed}."))

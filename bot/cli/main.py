@@ -11,8 +11,8 @@ import typer
 
 from adapters.platform import AdapterError
 from bot import logs
+from bot.cli import analyze, first_run, research, roster, study
 from bot.cli import exercise as exercise_commands
-from bot.cli import research, study
 from bot.cli.research import AsJson
 from bot.errors import Refusal
 from bot.partner.models.client import ModelUnavailable
@@ -77,18 +77,9 @@ def pair(
     pair_up(context.obj, exercise, bare=bare, as_json=as_json)
 
 
-@app.command()
-def analyze(
-    context: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(help="Slack exports: zips or folders.")],
-    out: Annotated[Path, typer.Option(help="Where to write report.html and report.json.")],
-) -> None:
-    """Write a report on exported chat. Messages nobody."""
-    from bot.cli.analyze import analyze_exports
-
-    analyze_exports(paths, out, context.obj.classifier)
-
-
+app.add_typer(analyze.app)
+app.add_typer(first_run.app)
+app.add_typer(roster.app, name="roster")
 app.add_typer(research.app)
 app.add_typer(exercise_commands.app, name="exercise")
 app.add_typer(study.app, name="study")

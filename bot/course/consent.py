@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from adapters.cards import Button, Card, Part, card
+from bot import outbox
 from bot.actions import Action, Request, Role
 from bot.errors import Refusal
 from bot.expiry import TEXT_LIFETIME
@@ -12,7 +13,7 @@ from bot.services import Services
 from storage import courses, nudges, students
 from storage.store import Session
 from storage.students import Enrolment
-from storage.tables import Choice
+from storage.tables import Choice, Course, Team
 
 TAKE_PART = "take-part"
 # Given a student's id, in the transaction that erases them.
@@ -40,6 +41,12 @@ def notice(services: Services, opening: str = "", then: str = "") -> Card:
             Button("Stay out", "leave"),
         ),
     )
+
+
+async def post_notice(services: Services, session: Session, course: Course, team: Team) -> None:
+    """Call it once the team has a channel."""
+    content, now = notice(services), services.clock()
+    await outbox.post(session, f"notice:{team.id}", course.id, content, now, channel=team.channel, team_id=team.id)
 
 
 def status(enrolment: Enrolment | None, now: datetime) -> str:

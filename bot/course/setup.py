@@ -3,7 +3,6 @@
 from functools import partial
 
 from adapters.cards import Button, Card, Option, card, shorten
-from bot import outbox
 from bot.actions import Action, Request, Role
 from bot.course import consent
 from bot.errors import Refusal
@@ -30,7 +29,7 @@ async def _add_team(request: Request) -> Card:
             return card(f"This channel is already registered. Its team is called {known.name}.")
         now = services.clock()
         team = await courses.add_team(session, course.id, place.channel, name, now)
-        await outbox.post(session, f"notice:{team.id}", course.id, consent.notice(services), now, channel=team.channel)
+        await consent.post_notice(services, session, course, team)
     return card(
         f"This channel is now team {name}. I am posting a notice here that lets each student choose.",
         "" if course.report_channel else "Next, run /deskmate reports in a channel that only staff can read.",

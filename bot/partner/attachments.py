@@ -71,7 +71,7 @@ async def _is_for_partner(session: Session, message: MessagePosted) -> bool:
         return place.direct
     if message.author.id in await courses.staff(session, team.course_id):
         return False
-    paired = place.thread and await pairings.open_in(session, team.course_id, team.channel, place.thread)
+    paired = place.thread and await pairings.open_in(session, team.course_id, message.place.channel, place.thread)
     return message.mentions_bot or bool(paired and _code_files(message))
 
 

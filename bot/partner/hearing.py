@@ -44,7 +44,7 @@ class TeamThreads:
     async def note_company(self, session: Session, team: Team, message: MessagePosted) -> None:
         """A partner that hushed only for those who take part would show who does."""
         thread = message.place.thread
-        if thread and (current := await pairings.open_in(session, team.course_id, team.channel, thread)):
+        if thread and (current := await pairings.open_in(session, team.course_id, message.place.channel, thread)):
             self._with_company.add(current.id)
 
     async def hear(
@@ -54,11 +54,11 @@ class TeamThreads:
         if not (message.mentions_bot or message.place.thread) or await _is_known(session, message):
             return Context.PLAIN
         thread = message.place.thread or message.id
-        current = await pairing.open_in(session, team.course_id, team.channel, thread, now)
+        current = await pairing.open_in(session, team.course_id, message.place.channel, thread, now)
         if current is None:
             if not message.mentions_bot:
                 return Context.PLAIN
-            current = await pairing.start(session, student, team.channel, now, team=team, thread=thread)
+            current = await pairing.start(session, student, message.place.channel, now, team=team, thread=thread)
         # Once others have joined in, the partner speaks only when it is addressed.
         speakers = await pairings.speakers(session, current.id) | {current.student_id}
         alone = speakers == {student.student_id} and current.id not in self._with_company

@@ -1,12 +1,12 @@
 """Choosing where and when reports arrive, and asking for one now."""
 
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from adapters.cards import Card, Field, FieldError, Form, Reply, card, shorten
 from bot.actions import Action, Request, Role
 from bot.errors import Refusal
 from bot.reports.gathering import WEEK
-from bot.reports.schedule import DAYS, next_report_after
+from bot.timetable import DAYS, find_zone, next_report_after
 from storage import courses, reports
 from storage.store import Session
 
@@ -34,7 +34,7 @@ async def _save(request: Request) -> Reply:
     if fields.get("day") not in DAYS or fields.get("hour") not in _HOURS:
         raise Refusal("Use /deskmate reports and fill in its form.")
     typed = fields.get("zone", "").strip()
-    if (zone := _find_zone(typed)) is None:
+    if (zone := find_zone(typed)) is None:
         return FieldError(
             "zone", f"I don't know the time zone “{shorten(typed, 40)}”. Use a name such as America/Chicago."
         )
@@ -68,16 +68,6 @@ async def _refuse_team_channel(session: Session, request: Request) -> None:
     place = request.invocation.place
     if await courses.find_team(session, place.platform, place.space, place.channel):
         raise Refusal("This is a team's channel. Run this in a channel that only staff can read.")
-
-
-def _find_zone(typed: str) -> str | None:
-    """By its name in any letter case, or by its city alone where that is unambiguous."""
-    wanted = typed.lower().replace(" ", "_")
-    # EST and its like are fixed offsets, which would be an hour out for half of the year.
-    zones = [zone for zone in available_timezones() if "/" in zone or zone == "UTC"]
-    exact = [zone for zone in zones if zone.lower() == wanted]
-    by_city = [zone for zone in zones if zone.lower().endswith(f"/{wanted}") and not zone.startswith("Etc/")]
-    return exact[0] if exact else by_city[0] if len(by_city) == 1 else None
 
 
 ACTIONS = (

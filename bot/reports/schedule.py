@@ -1,24 +1,14 @@
 """The job that orders each course's weekly report."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, time, timedelta
+from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from bot.services import Services
+from bot.timetable import next_report_after
 from storage import courses, reports
-from storage.tables import Course
 
 WEEKLY = "weekly:"
-DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-
-
-def next_report_after(course: Course, moment: datetime) -> datetime:
-    """An hour that the clocks skip falls just after the change, and one that they repeat counts once."""
-    zone = ZoneInfo(course.time_zone)
-    today = moment.astimezone(zone).date()
-    day = today + timedelta(days=(DAYS.index(course.report_day) - today.weekday()) % 7)
-    times = (datetime.combine(each, time(course.report_hour), zone) for each in (day, day + timedelta(days=7)))
-    return next(local.astimezone(UTC) for local in times if local.astimezone(UTC) > moment)
 
 
 async def due(services: Services) -> Sequence[int]:

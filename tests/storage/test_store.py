@@ -19,10 +19,12 @@ from storage.tables import Course, Outgoing, Pairing, Student, Turn
 from tests.support.rows import rows
 
 IMPERSONAL = {"courses", "deletions", "exercises", "key_checks", "model_use", "reports", "staff", "teams"}
+IMPERSONAL |= {"changes", "duties", "gaps", "prompts"}
 PLAIN_COLUMNS = {
     *("platform", "space", "channel", "thread", "user", "external_id", "message_id", "key", "fingerprint", "wording"),
     *("time_zone", "report_channel", "report_day", "choice", "context", "label", "kind", "model_version"),
     *("move", "worded_by", "state", "failure", "courses.name", "exercises.name", "teams.name"),
+    *("nudges", "breaks", "consent_mode", "reason", "roster_key"),
 }
 
 

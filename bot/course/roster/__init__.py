@@ -1,0 +1,1 @@
+"""Rosters: importing them, linking accounts, and keeping team channels in step."""

@@ -1,0 +1,1 @@
+"""Checks an installation and its courses, and names the remedy for each fault."""

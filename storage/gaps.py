@@ -1,0 +1,27 @@
+"""Times in which a team's talk is not known."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import or_, select, update
+
+from storage.store import Session
+from storage.tables import Gap, GapReason
+
+
+def add(
+    session: Session, course_id: int, team_id: int | None, reason: GapReason, start: datetime, end: datetime | None
+) -> None:
+    session.add(Gap(course_id=course_id, team_id=team_id, reason=reason, starts_at=start, ends_at=end))
+
+
+async def end_pause(session: Session, course_id: int, now: datetime) -> None:
+    lasting = update(Gap).filter_by(course_id=course_id, reason=GapReason.PAUSED, ends_at=None)
+    await session.execute(lasting.values(ends_at=now))
+
+
+async def overlapping(session: Session, course_id: int, start: datetime, end: datetime) -> Sequence[Gap]:
+    query = select(Gap).where(
+        Gap.course_id == course_id, Gap.starts_at <= end, or_(Gap.ends_at.is_(None), Gap.ends_at > start)
+    )
+    return (await session.scalars(query.order_by(Gap.starts_at))).all()

@@ -1,0 +1,8 @@
+"""What staff did about flags."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""How far each team's channel has been read."""

@@ -1,0 +1,1 @@
+"""Imports, link codes, and the changes to channels that they cause."""
