@@ -1,7 +1,8 @@
 """Counts a course's talk, and leaves out what would point at one student."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -26,6 +27,7 @@ async def gather(
     end: datetime,
     *,
     from_export: bool = False,
+    untimed: Collection[int] = (),
     withhold_language: bool = False,
 ) -> CourseFigures:
     """An export's reader holds the text already, so sees all labels. Its flags cover its last week."""
@@ -38,6 +40,8 @@ async def gather(
         members = await reports.members(session, team.id, end)
         counts = await reports.counts(session, team.id, start, end, end - STAYS_OPEN)
         recent = await reports.counts(session, team.id, end - WEEK, end, end - STAYS_OPEN) if from_export else counts
+        if team.id in untimed:
+            recent = replace(counts, questions=0, unanswered=0)
         labels_show = from_export or (counts.labelled_speakers >= MIN_SPEAKERS and not withhold_language)
         (shown if labels_show else hidden).append(counts)
         recorded = [member for member in members if member.recorded_since]
@@ -50,7 +54,9 @@ async def gather(
         week = Week(
             members=_member_counts(judged, recent),
             everyone_takes_part=len(recorded) == len(members),
-            messages_before=await reports.message_count(session, team.id, end - 2 * WEEK, end - WEEK),
+            messages_before=0
+            if team.id in untimed
+            else await reports.message_count(session, team.id, end - 2 * WEEK, end - WEEK),
             questions=recent.questions,
             unanswered=recent.unanswered,
             exclusive_messages=recent.confident_exclusive if labels_show else None,
