@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import or_, select, update
+from sqlalchemy import delete, or_, select, update
 
 from storage.store import Session
-from storage.tables import Gap, GapReason
+from storage.tables import Gap, GapReason, Team
 
 
 def add(
@@ -18,6 +18,26 @@ def add(
 async def end_pause(session: Session, course_id: int, now: datetime) -> None:
     lasting = update(Gap).filter_by(course_id=course_id, reason=GapReason.PAUSED, ends_at=None)
     await session.execute(lasting.values(ends_at=now))
+
+
+async def open_offline(session: Session, team: Team, start: datetime) -> None:
+    """Does nothing while one is open."""
+    lasting = select(Gap.id).filter_by(team_id=team.id, reason=GapReason.OFFLINE, ends_at=None)
+    if await session.scalar(lasting) is None:
+        add(session, team.course_id, team.id, GapReason.OFFLINE, start, None)
+
+
+async def end_offline(session: Session, team_id: int, end: datetime) -> None:
+    lasting = update(Gap).filter_by(team_id=team_id, reason=GapReason.OFFLINE, ends_at=None)
+    await session.execute(lasting.values(ends_at=end))
+
+
+async def fill(session: Session, team_id: int, since: datetime) -> None:
+    """All of the team's talk since then has been read."""
+    offline = (Gap.team_id == team_id, Gap.reason == GapReason.OFFLINE)
+    await session.execute(delete(Gap).where(*offline, Gap.starts_at >= since))
+    reaching = or_(Gap.ends_at.is_(None), Gap.ends_at > since)
+    await session.execute(update(Gap).where(*offline, reaching).values(ends_at=since))
 
 
 async def overlapping(session: Session, course_id: int, start: datetime, end: datetime) -> Sequence[Gap]:

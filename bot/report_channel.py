@@ -1,0 +1,46 @@
+"""Whether a channel is fit for reports, which students must not see."""
+
+from adapters.events import Place
+from adapters.platform import AdapterError, Finding
+from bot.services import Services
+from bot.words import counted, listed
+from storage import courses
+from storage.tables import Course
+
+SUBJECT = "Report channel's readers"
+_NAMES_SHOWN = 5
+
+
+async def exposure(services: Services, course: Course, channel: str) -> Finding:
+    """Has a problem unless only staff and admins can read it. The problem may name people, so never log it.
+
+    Call it outside any transaction. It never fails: being unable to tell is a problem too.
+    """
+    try:
+        readers = await services.platforms[course.platform].readers(Place(course.platform, course.space, channel))
+    except AdapterError as error:
+        return Finding(SUBJECT, "I cannot tell who can read the report channel.", str(error))
+    if readers.everyone:
+        return Finding(
+            SUBJECT,
+            "Every member, students included, can read the report channel.",
+            "Make it private, or run /deskmate reports in a channel that only staff can read.",
+        )
+    async with services.store.read() as session:
+        allowed = await courses.staff(session, course.id) | readers.admins
+    if others := sorted(person.name for person in readers.people if person.id not in allowed):
+        unnamed = len(others) - _NAMES_SHOWN
+        names = listed(others[:_NAMES_SHOWN] + ([counted(unnamed, "other")] if unnamed > 0 else []))
+        return Finding(
+            SUBJECT,
+            f"{names} can read the report channel, and {'is' if len(others) == 1 else 'are'} not staff.",
+            "Take students out of that channel, and name staff with /deskmate add-staff.",
+        )
+    if readers.unlisted_roles:
+        return Finding(
+            SUBJECT,
+            "I cannot see who holds these roles, which can read the report channel: "
+            f"{listed(sorted(readers.unlisted_roles))}.",
+            "Give each member of staff access to that channel by name, in place of the role.",
+        )
+    return Finding(SUBJECT)

@@ -1,0 +1,93 @@
+"""What has yet to be read after a break, and the courses that the bot has lost."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from sqlalchemy import delete, select, update
+
+from storage import gaps
+from storage.store import Session
+from storage.tables import Course, Message, Team
+from storage.tables.reading import Absence, Backlog, Heartbeat
+
+
+async def owes(session: Session, course_id: int) -> bool:
+    """Whether missed messages are about to be read. A channel that keeps failing does not count."""
+    query = select(Backlog.id).filter_by(stalled=False).join(Team).filter_by(course_id=course_id)
+    return await session.scalar(query.limit(1)) is not None
+
+
+async def beat(session: Session, platform: str, now: datetime) -> None:
+    await session.execute(
+        update(Heartbeat).filter_by(platform=platform).values(heard_until=Heartbeat.beat_at, beat_at=now)
+    )
+
+
+async def fall_behind(session: Session, platform: str, now: datetime) -> None:
+    """Gives each of the platform's teams a backlog and an open gap, which take over from the heartbeat."""
+    heartbeat = await session.scalar(select(Heartbeat).filter_by(platform=platform))
+    rows = await session.execute(
+        select(Team, Backlog)
+        .join(Course, Course.id == Team.course_id)
+        .outerjoin(Backlog, Backlog.team_id == Team.id)
+        .where(Course.platform == platform, Team.channel.is_not(None))
+    )
+    for team, known in rows.all():
+        start = max(team.registered_at, heartbeat.heard_until) if heartbeat else team.registered_at
+        backlog = known or Backlog(team_id=team.id, since=start, breaks_seen=0)
+        backlog.until = backlog.not_before = now
+        backlog.attempts, backlog.stalled, backlog.breaks_seen = 0, False, backlog.breaks_seen + 1
+        session.add(backlog)
+        await gaps.open_offline(session, team, start)
+    heartbeat = heartbeat or Heartbeat(platform=platform)
+    heartbeat.heard_until = heartbeat.beat_at = now
+    session.add(heartbeat)
+
+
+async def due(session: Session, platforms: Collection[str], now: datetime) -> Sequence[int]:
+    """Team ids, the least tried first."""
+    query = (
+        select(Backlog.team_id)
+        .join(Team)
+        .join(Course)
+        .where(Backlog.not_before <= now, Course.platform.in_(platforms), Course.id.not_in(select(Absence.course_id)))
+    )
+    return (await session.scalars(query.order_by(Backlog.attempts, Backlog.id))).all()
+
+
+async def backlog(session: Session, team_id: int) -> Backlog | None:
+    return await session.scalar(select(Backlog).filter_by(team_id=team_id))
+
+
+async def backlogs(session: Session, course_id: int) -> Sequence[Backlog]:
+    return (await session.scalars(select(Backlog).join(Team).filter_by(course_id=course_id))).all()
+
+
+async def stored_since(session: Session, team_id: int, since: datetime) -> set[str]:
+    """The platform's ids of a team's stored messages."""
+    query = select(Message.external_id).where(Message.team_id == team_id, Message.sent_at >= since)
+    return set(await session.scalars(query))
+
+
+async def note_spaces(session: Session, platform: str, spaces: Collection[str], now: datetime) -> None:
+    for course in (await session.scalars(select(Course).filter_by(platform=platform))).all():
+        if course.space in spaces:
+            await end_absence(session, course.id)
+        elif known := await absence(session, course.id):
+            known.check_at = now
+        else:
+            session.add(Absence(course_id=course.id, since=now, check_at=now))
+
+
+async def absence(session: Session, course_id: int) -> Absence | None:
+    return await session.scalar(select(Absence).filter_by(course_id=course_id))
+
+
+async def end_absence(session: Session, course_id: int) -> None:
+    await session.execute(delete(Absence).filter_by(course_id=course_id))
+
+
+async def absences_due(session: Session, platforms: Collection[str], now: datetime) -> Sequence[int]:
+    """Course ids."""
+    query = select(Absence.course_id).join(Course).where(Absence.check_at <= now, Course.platform.in_(platforms))
+    return (await session.scalars(query)).all()
