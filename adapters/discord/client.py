@@ -6,24 +6,23 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from adapters.cards import Command, FieldError, Form, card
-from adapters.discord import incoming, render
-from adapters.events import Invocation, MessageEdited, MessagesDeleted, Place, PlaceDeleted
+from adapters.cards import Command
+from adapters.discord import incoming
+from adapters.discord.answering import Answerer
+from adapters.discord.permissions import INTENTS
+from adapters.events import BotRemoved, Connected, MessageEdited, MessagesDeleted, Place, PlaceDeleted
 from adapters.platform import SLASH_COMMAND, Listener
-
-# Discord allows three seconds for a first response, and a form can only be the first.
-_DEFER_AFTER_SECONDS = 1.5
 
 
 class Client(discord.Client):
     def __init__(self, listener: Listener) -> None:
-        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
-        super().__init__(
-            intents=discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=True),
-            allowed_mentions=discord.AllowedMentions.none(),
-            max_messages=None,
-        )
+        super().__init__(intents=INTENTS, allowed_mentions=discord.AllowedMentions.none(), max_messages=None)
         self._listener = listener
+        self._answer = Answerer(listener).answer
+        self.syncs_commands = True
+        self.listening = asyncio.Event()
+        self._breaks = 0
+        self._out_of_order: set[int] = set()
         self.tree = app_commands.CommandTree(self)
         group = app_commands.Group(name=SLASH_COMMAND, description="Help with teamwork")
         for command in listener.commands:
@@ -31,7 +30,39 @@ class Client(discord.Client):
         self.tree.add_command(group)
 
     async def setup_hook(self) -> None:
-        await self.tree.sync()
+        if self.syncs_commands:
+            await self.tree.sync()
+
+    async def on_ready(self) -> None:
+        self._out_of_order = {guild.id for guild in self.guilds if guild.unavailable}
+        await self._listen()
+
+    async def on_resumed(self) -> None:
+        await self._listen()
+
+    async def on_disconnect(self) -> None:
+        self._breaks += 1
+        self.listening.clear()
+
+    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
+        self._out_of_order.add(guild.id)
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        if guild.id in self._out_of_order and self.listening.is_set():
+            self._out_of_order.remove(guild.id)
+            await self._listen()
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        await self._listener.on_event(BotRemoved(incoming.PLATFORM, str(guild.id)))
+
+    async def _listen(self) -> None:
+        """The listener learns of a break before `listening` says that it is over."""
+        breaks = self._breaks
+        try:
+            await self._listener.on_event(Connected(incoming.PLATFORM, frozenset(str(each.id) for each in self.guilds)))
+        finally:
+            if breaks == self._breaks:
+                self.listening.set()
 
     async def on_message(self, message: discord.Message) -> None:
         if incoming.is_human(message) and self.user:
@@ -88,21 +119,3 @@ class Client(discord.Client):
             callback = app_commands.describe(value=option.description)(callback)
             callback = app_commands.rename(value=option.name)(callback)
         return app_commands.Command(name=command.name, description=command.description, callback=callback)
-
-    async def _answer(self, interaction: discord.Interaction, invocation: Invocation) -> None:
-        answering = asyncio.create_task(self._listener.on_invocation(invocation))
-        in_time, _ = await asyncio.wait([answering], timeout=_DEFER_AFTER_SECONDS)
-        if not in_time:
-            await interaction.response.defer(ephemeral=True, thinking=True)
-        reply = await answering
-        if isinstance(reply, Form):
-            if in_time:
-                await interaction.response.send_modal(render.modal(reply))
-                return
-            reply = card("I was too slow to open the form. Please try again.")
-        elif isinstance(reply, FieldError):
-            reply = card(reply.message, "Nothing was saved.")
-        if in_time:
-            await interaction.response.send_message(ephemeral=True, **render.message_arguments(reply))
-        else:
-            await interaction.followup.send(ephemeral=True, **render.message_arguments(reply))

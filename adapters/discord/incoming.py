@@ -6,6 +6,7 @@ from typing import Any, cast
 import discord
 
 from adapters.cards import read_button_id
+from adapters.discord.permissions import is_admin
 from adapters.events import Attachment, Invocation, MessagePosted, Person, Place
 
 PLATFORM = "discord"
@@ -59,12 +60,11 @@ def _plain_text(message: discord.Message) -> str:
 
 
 def invocation(interaction: discord.Interaction, action: str, **details: Any) -> Invocation:
-    permissions = interaction.permissions
     return Invocation(
         action=action,
         place=place_of(interaction.channel),
         caller=person_of(interaction.user),
-        is_admin=interaction.guild_id is not None and (permissions.administrator or permissions.manage_guild),
+        is_admin=interaction.guild_id is not None and is_admin(interaction.permissions),
         **details,
     )
 
@@ -73,5 +73,13 @@ def button_or_form(interaction: discord.Interaction) -> Invocation:
     data = cast(dict[str, Any], interaction.data)
     action, argument = read_button_id(data["custom_id"])
     inputs = [label["component"] for label in data.get("components", [])]
-    fields = {each["custom_id"]: each.get("value") or "".join(each.get("values", [])) for each in inputs}
-    return invocation(interaction, action, argument=argument, fields=fields)
+    uploads = data.get("resolved", {}).get("attachments", {})
+    fields, files = {}, {}
+    for each in inputs:
+        values = each.get("values") or []
+        if each["type"] != discord.ComponentType.file_upload.value:
+            fields[each["custom_id"]] = each.get("value") or "".join(values)
+        elif values:
+            file = uploads[str(values[0])]
+            files[each["custom_id"]] = Attachment(file["filename"], file["size"], file["url"])
+    return invocation(interaction, action, argument=argument, fields=fields, files=files)

@@ -6,11 +6,13 @@ from typing import Any
 
 import discord
 
-from adapters.cards import Card, Field, Form, Part, shorten
+from adapters.cards import Card, Field, File, Form, Part, shorten
 
 _MAX_CONTENT = 2000
 _MAX_EMBED = 4096
 _MAX_LABEL = 80
+_MAX_TITLE = 45
+_MAX_HINT = 100
 _FENCES = {"code": "```", "diff": "```diff"}
 _MARKUP = re.compile(r"[\\*_~`|<\[]|^(?= *(?:[>#]|-[ #]))", re.MULTILINE)
 _LINK = re.compile(r"(https?://[\w./?=&%#~:+-]+)")
@@ -24,8 +26,10 @@ def message_arguments(card: Card) -> dict[str, Any]:
         if len(text) <= _MAX_CONTENT
         else {"embed": discord.Embed(description=shorten(text, _MAX_EMBED))}
     )
-    if card.files:
-        arguments["files"] = [discord.File(io.BytesIO(file.content), file.name) for file in card.files]
+    # Escaping can double the text. What is then cut off must still arrive.
+    whole = [File("message.txt", card.plain_text.encode())] if len(text) > _MAX_EMBED else []
+    if files := [*card.files, *whole]:
+        arguments["files"] = [discord.File(io.BytesIO(file.content), file.name) for file in files]
     if card.buttons:
         view = discord.ui.View(timeout=None)
         for button_id, button in card.buttons_by_id.items():  # the view fills rows of five
@@ -43,18 +47,24 @@ def message_arguments(card: Card) -> dict[str, Any]:
 
 
 def modal(form: Form) -> discord.ui.Modal:
-    dialog = discord.ui.Modal(title=form.title, custom_id=f"{form.action}:", timeout=None)
+    form_id = f"{form.action}:{form.argument}"
+    dialog = discord.ui.Modal(title=shorten(form.title, _MAX_TITLE), custom_id=form_id, timeout=None)
     for field in form.fields:
-        dialog.add_item(discord.ui.Label(text=field.label, component=_input(field)))
+        label, hint = shorten(field.label, _MAX_TITLE), shorten(field.hint, _MAX_HINT)
+        dialog.add_item(discord.ui.Label(text=label, description=hint or None, component=_input(field)))
     dialog.stop()
     return dialog
 
 
 def _input(field: Field) -> discord.ui.Item[Any]:
-    if not field.choices:
-        return discord.ui.TextInput(custom_id=field.name, default=field.value or None)
-    options = [discord.SelectOption(label=choice, default=choice == field.value) for choice in field.choices]
-    return discord.ui.Select(custom_id=field.name, options=options)
+    name, required = field.name, field.required
+    if field.kind == "file":
+        return discord.ui.FileUpload(custom_id=name, required=required, min_values=int(required), max_values=1)
+    if field.choices:
+        options = [discord.SelectOption(label=choice, default=choice == field.value) for choice in field.choices]
+        return discord.ui.Select(custom_id=name, options=options, required=required, min_values=int(required))
+    style = discord.TextStyle.paragraph if field.kind == "paragraph" else discord.TextStyle.short
+    return discord.ui.TextInput(custom_id=name, default=field.value or None, required=required, style=style)
 
 
 def _markdown(part: Part) -> str:

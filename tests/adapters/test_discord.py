@@ -10,7 +10,7 @@ from rich.console import Console
 
 from adapters import downloads
 from adapters.cards import MAX_BUTTON_ID, MAX_BUTTONS, MAX_CARD_LENGTH, Button, Card, Part, card
-from adapters.discord import client
+from adapters.discord import answering
 from adapters.discord.render import message_arguments
 from adapters.events import Attachment
 from adapters.platform import AdapterError
@@ -59,7 +59,7 @@ async def test_a_slow_command_is_deferred_and_still_private(discord_campus, monk
         await asyncio.sleep(0.2)
         return await answer(invocation)
 
-    monkeypatch.setattr(client, "_DEFER_AFTER_SECONDS", 0.01)
+    monkeypatch.setattr(answering, "_DEFER_AFTER_SECONDS", 0.01)
     monkeypatch.setattr(discord_campus.bot, "on_invocation", slowly)
     result = await discord_campus.users["Bo"].slash(discord_campus.channels["general"], "deskmate help")
     [first_response] = [each for each in discord_campus.env.http_requests if each.path.endswith("/callback")]
@@ -117,7 +117,7 @@ async def test_a_reply_to_the_bot_is_talk_with_the_partner(discord_campus):
 async def test_no_token_goes_to_discords_file_host(discord_campus):
     [attachment] = (await hear(discord_campus, files={"mean.py": CODE})).attachments
     await platform_of(discord_campus).download(attachment, 100)
-    [request] = discord_campus.file_host.requests
+    [request] = discord_campus.host.downloads
     assert "Authorization" not in request.headers
 
 

@@ -6,34 +6,41 @@ from unittest.mock import patch
 
 import discord
 import simcord
-from aiohttp import web
 from simcord.backend import serializers
 from simcord.enums import MessageType
 
+from adapters.discord.answering import OPEN_FORM
 from adapters.discord.connection import DiscordConnection
+from adapters.events import Place
 from tests.support.campus import ADMIN, CHANNELS, STUDENTS, TA, Campus, Seen
-from tests.support.loopback import Loopback
+from tests.support.discord_admin import Administration
+from tests.support.discord_host import Host
+from tests.support.discord_rules import Rules
+from tests.support.discord_server import TOKEN
+
+_SELECT = discord.ComponentType.select.value
 
 
-class FileHost(Loopback):
-    """Serves simcord's attachments over HTTP. It keeps them in memory, at addresses that lead nowhere."""
-
-    def __init__(self, find):
-        super().__init__()
-        self.find, self.requests = find, []
-        self.app.router.add_get("/attachments/{path:.*}", self._download)
-
-    async def _download(self, request):
-        self.requests.append(request)
-        content = self.find(self.url + request.path)
-        return web.Response(status=404) if content is None else web.Response(body=content)
+def _inputs(result):
+    return [label["component"] for label in result.modal["components"]]
 
 
-class DiscordCampus(Campus):
+def _shown(field):
+    return field.get("value") or "".join(each["value"] for each in field.get("options", []) if each["default"])
+
+
+class DiscordCampus(Administration, Campus):
     @asynccontextmanager
     async def open(self):
-        async with FileHost(lambda address: self.env.backend.cdn.get(address)) as self.file_host:
-            with patch("simcord.backend.cdn.CDN_BASE", self.file_host.url):
+        self.rules = Rules()
+        async with Host() as self.host:
+            # With `TOKEN`, another client or process reaches this campus here, by REST alone.
+            self.api_url = f"{self.host.url}/api/v10"
+            with (
+                patch("simcord.backend.cdn.CDN_BASE", self.host.url),
+                patch("simcord.http.router.dispatch", self.rules.dispatch),
+                patch("discord.http.Route.BASE", self.api_url),
+            ):
                 async with self._simulation():
                     yield self
 
@@ -41,15 +48,14 @@ class DiscordCampus(Campus):
     async def _simulation(self):
         # Not simcord.run, which cannot be entered and left in two tasks, as a fixture is.
         self.env = simcord.Env(await self._new_client(), settle_timeout=20)
+        self.host.backend = self.env.backend
+        self.rules.confine(self.env.backend)
         await self.env.start()
         try:
-            self.guild = guild = self.env.create_guild("Intro to Programming")
-            admins = guild.create_role("Admins", permissions=discord.Permissions(manage_guild=True))
-            self.users = {
-                name: guild.add_member(self.env.create_user(name), roles=[admins] if name == ADMIN else [])
-                for name in (ADMIN, TA, *STUDENTS)
-            }
-            self.channels = {name: guild.create_text_channel(name) for name in CHANNELS}
+            self._found_server("Intro to Programming")
+            for name in (ADMIN, TA, *STUDENTS):
+                await self.add_person(name, admin=name == ADMIN)
+            self.channels.update({name: self.guild.create_text_channel(name) for name in CHANNELS})
             await self.settle()
             yield
         finally:
@@ -60,9 +66,16 @@ class DiscordCampus(Campus):
     def now(self):
         return self.env.now()
 
+    @property
+    def space(self):
+        return str(self.guild.id)
+
+    def place(self, channel, thread=None):
+        return Place("discord", self.space, str(self.channels[channel].id), thread and str(thread.handle.id))
+
     async def _new_client(self):
         await self._new_bot(self.now)
-        connection = DiscordConnection(self.bot, "unused: simcord stands in for the network")
+        self.platform = connection = DiscordConnection(self.bot, TOKEN)
         self.bot.attach(connection)
         return connection.client
 
@@ -91,36 +104,44 @@ class DiscordCampus(Campus):
             pings=bool(message.mention_everyone or message.mentions or message.role_mentions),
         )
 
-    async def _answer(self, result):
+    async def _answer(self, user, result):
         await self.settle()
         if result.modal:
-            inputs = [label["component"] for label in result.modal["components"]]
-            form = {
-                each["custom_id"]: each.get("value") or next(o["value"] for o in each["options"] if o["default"])
-                for each in inputs
-            }
-            return Seen(result.modal["title"], result, form=form)
-        [response] = result.followups or [result.response]
-        assert response.ephemeral
-        return await self._seen(response.message)
+            return Seen(
+                result.modal["title"], result, form={each["custom_id"]: _shown(each) for each in _inputs(result)}
+            )
+        responses = {each.id: each for each in (result.response, *result.followups) if each}.values()
+        assert responses and all(each.ephemeral for each in responses)
+        pages = [await self._seen(each.message) for each in responses]
+        seen = next((page for page in pages if page.buttons), pages[-1])
+        if seen.buttons == [OPEN_FORM]:  # Discord's way to a form that comes late, or after another
+            return await self.press(user, seen, OPEN_FORM)
+        seen.pages = [page.text for page in pages]
+        seen.text, seen.pings = "\n".join(seen.pages), any(page.pings for page in pages)
+        seen.files = {name: content for page in pages for name, content in page.files.items()}
+        return seen
 
     async def command(self, user, channel, name, /, **options):
         member = self.users[user]
         options = {key: self.users[value] if key == "person" else value for key, value in options.items()}
         if channel is None:
-            return await self._answer(await member.user.slash(f"deskmate {name}", **options))
-        return await self._answer(await member.slash(self.channels[channel], f"deskmate {name}", **options))
+            return await self._answer(user, await member.user.slash(f"deskmate {name}", **options))
+        return await self._answer(user, await member.slash(self.channels[channel], f"deskmate {name}", **options))
 
     def _actor(self, user, message):
         return self.users[user] if message.guild else self.users[user].user
 
     async def press(self, user, seen, label):
-        return await self._answer(await self._actor(user, seen.handle).click(seen.handle, label=label))
+        return await self._answer(user, await self._actor(user, seen.handle).click(seen.handle, label=label))
 
-    async def submit(self, user, form, values):
-        selects = [label["component"]["custom_id"] for label in form.handle.modal["components"][1:]]
-        values = {name: [value] if name in selects else value for name, value in values.items()}
-        return await self._answer(await self.users[user].submit_modal(form.handle, values))
+    async def submit(self, user, form, values, files=None):
+        """A form can be sent again, and by somebody else, as one left open on Slack can."""
+        shown, entered = form.handle._interaction, form.form | values
+        shown.modal_consumed, shown.user_id = False, self.users[user].id
+        kinds = {each["custom_id"]: each["type"] for each in _inputs(form.handle)}
+        entered = {name: [value] if kinds[name] == _SELECT else value for name, value in entered.items() if value}
+        actor = self.users[user] if shown.guild_id else self.users[user].user
+        return await self._answer(user, await actor.submit_modal(form.handle, entered | (files or {})))
 
     def _thread(self, channel, parent):
         return next((each for each in self.channels[channel].threads if each.id == parent.handle.id), None)
@@ -128,8 +149,8 @@ class DiscordCampus(Campus):
     async def say(self, user, channel, text, thread=None, files=None):
         member, text, uploads = self.users[user], self._markup(text), list((files or {}).items())
         if thread and not self._thread(channel, thread):
-            await self.env.bot.http.start_thread_with_message(
-                self.channels[channel].id, thread.handle.id, name="A thread", auto_archive_duration=1440
+            self.env.backend.create_thread(
+                self.channels[channel].id, "A thread", member.id, message_id=thread.handle.id
             )
         if channel is None:
             stored = self.env.backend.store_attachments(member.user.dm_channel.id, uploads)
@@ -160,22 +181,12 @@ class DiscordCampus(Campus):
         await self._actor(user, seen.handle).delete(seen.handle)
         await self.settle()
 
-    async def delete_channel(self, channel):
-        await self.env.bot.http.delete_channel(self.channels[channel].id)
-        await self.settle()
-
     async def make_noise(self, channel, user, text):
         channel = self.channels[channel]
-        other_bot = self.guild.add_member(self.env.create_user("Builder", bot=True))
+        other_bot = self.guild.add_member(self.env.create_user("Builder", bot=True), roles=[self._members])
         await other_bot.edit(await other_bot.send(channel, self._markup(f"@Deskmate {text}")), text)
         await self.guild.create_webhook(channel).send(text)
         self.guild.create_system_message(channel, MessageType.NEW_MEMBER, author=self.users[user])
-        await self.settle()
-
-    async def shut_bot_out(self, channel):
-        denied = {self.guild.default_role: discord.PermissionOverwrite(view_channel=False)}
-        allowed = {self.users[ADMIN]: discord.PermissionOverwrite(view_channel=True)}
-        self.channels[channel] = self.guild.create_text_channel(f"{channel}-private", overwrites=denied | allowed)
         await self.settle()
 
     @property
@@ -186,10 +197,10 @@ class DiscordCampus(Campus):
     @property
     def downloads(self):
         """How many times the bot has asked for a file."""
-        return len(self.file_host.requests)
+        return len(self.host.downloads)
 
     def lose_files(self):
-        self.file_host.find = lambda _address: None
+        self.host.has_files = False
 
     def close_inbox(self, user):
         path = f"/channels/{self.users[user].user.dm_channel.id}/messages"
