@@ -4,25 +4,23 @@ import csv
 import io
 import json
 import re
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from adapters.files.text import decode, read_at_most
+from adapters.files.workbooks import Cells, as_text, read_workbook
 from adapters.platform import AdapterError
 
 MAX_BYTES = 64 * 2**20
 MAX_UNPACKED_BYTES = 512 * 2**20
 MAX_ROWS = 500_000
-MAX_COLUMNS = 200
-_ROWS_ABOVE_HEADER = 20
+ROWS_ABOVE_HEADER = 20
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"\t]|"")*+"(?![^\t\n])')
 
 # A row's number, as an editor shows it, and its cells under their headings.
 Row = tuple[int, dict[str, str]]
-_Cells = tuple[int, list[str]]
 _Missing = Callable[[Iterable[str]], list[Sequence[str]]]
 _T = TypeVar("_T")
 
@@ -45,7 +43,7 @@ def read_table(file: Path, needed: Sequence[Sequence[str]], optional: Iterable[s
         return [names for names in needed if present.isdisjoint(map(heading, names))]
 
     if file.suffix.lower() == ".xlsx":
-        sheets = _sheets(file, content)
+        sheets = [sheet.rows for sheet in read_workbook(file, content, MAX_UNPACKED_BYTES, MAX_ROWS)]
     elif (text := decode(content, str(file))).lstrip().startswith("{") or file.suffix.lower() in (".json", ".jsonl"):
         rows = _limited(file, _objects(file, text))
         headings = list(dict.fromkeys(name for _, cells in rows for name in cells))
@@ -53,13 +51,13 @@ def read_table(file: Path, needed: Sequence[Sequence[str]], optional: Iterable[s
             raise _no_column(file, missing(headings)[0], headings)
         return rows
     else:
-        sheets = [_limited(file, _separated(file, text, missing))]
+        sheets = [_limited(file, read_separated(file, text, missing))]
     return _under_header(file, sheets, missing, set(map(heading, chain(optional, *needed))))
 
 
-def _under_header(file: Path, sheets: Sequence[Sequence[_Cells]], missing: _Missing, read: set[str]) -> list[Row]:
+def _under_header(file: Path, sheets: Sequence[Sequence[Cells]], missing: _Missing, read: set[str]) -> list[Row]:
     filled = [[row for row in sheet if any(row[1])] for sheet in sheets]
-    tops = [(sheet, index) for sheet in filled for index in range(min(len(sheet), _ROWS_ABOVE_HEADER))]
+    tops = [(sheet, index) for sheet in filled for index in range(min(len(sheet), ROWS_ABOVE_HEADER))]
     if not tops:
         raise AdapterError(f"{file} is empty. Give a table with a header row.")
     headers = [(sheet, index) for sheet, index in tops if not missing(sheet[index][1])]
@@ -72,16 +70,22 @@ def _under_header(file: Path, sheets: Sequence[Sequence[_Cells]], missing: _Miss
     header = list(map(heading, sheet[index][1]))
     if repeated := [name for name in header if header.count(name) > 1 and name in read]:
         raise AdapterError(f'{file} has two columns called "{repeated[0]}". Rename one.')
-    rows = []
-    for number, cells in sheet[index + 1 :]:
-        if any(cells[len(header) :]) and file.suffix.lower() != ".xlsx":
+    body = rows_below(file, sheet[index:], is_text=file.suffix.lower() != ".xlsx")
+    return [(number, dict(zip(header, cells, strict=True))) for number, cells in body]
+
+
+def rows_below(file: Path, table: Sequence[Cells], *, is_text: bool) -> Iterator[Cells]:
+    """The rows under the first, each as wide as it is."""
+    header = list(map(heading, table[0][1]))
+    for number, cells in table[1:]:
+        if is_text and any(cells[len(header) :]):
             raise AdapterError(
                 f"{file}, line {number}: more cells than the header has. Put quotation marks around text that "
                 "holds the separator."
             )
-        if list(map(heading, cells)) != header:  # files that were joined repeat it
-            rows.append((number, dict(zip(header, cells + [""] * len(header), strict=False))))
-    return rows
+        fitted = (cells + [""] * len(header))[: len(header)]
+        if list(map(heading, fitted)) != header:  # files that were joined repeat it
+            yield number, fitted
 
 
 def _no_column(file: Path, names: Sequence[str], headings: Sequence[str]) -> AdapterError:
@@ -89,14 +93,15 @@ def _no_column(file: Path, names: Sequence[str], headings: Sequence[str]) -> Ada
     return AdapterError(f'{file} has no column called "{names[0]}". It has: {found}. Rename one.')
 
 
-def _separated(file: Path, text: str, missing: _Missing) -> Iterator[_Cells]:
+def read_separated(file: Path, text: str, missing: _Missing) -> Iterator[Cells]:
+    """`missing` gives the columns that a row lacks to be the header."""
     # The header shows the separator. Cells of free text are full of all four, and mislead a sniffer.
     top = text[:20_000].split("\n")
     delimiter = min(",;\t|", key=lambda each: min((len(missing(line.split(each))), each not in line) for line in top))
     # Spreadsheets quote cells between tabs as between commas. Most programs leave quotation marks there as text.
     is_plain = delimiter == "\t" and re.search(r'(?<![^\t\n])"', _QUOTED_CELL.sub("", text))
     quoting: Literal[0, 3] = csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, strict=True)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
     number = 1
     try:
         for cells in reader:
@@ -109,34 +114,13 @@ def _separated(file: Path, text: str, missing: _Missing) -> Iterator[_Cells]:
         ) from error
 
 
-def _sheets(file: Path, content: bytes) -> list[list[_Cells]]:
-    from openpyxl import load_workbook
-
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) > MAX_UNPACKED_BYTES:
-            raise AdapterError(f"{file} unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB. Split it into several files.")
-        sheets = []
-        for sheet in load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # some programs write wrong ones
-            rows = enumerate(sheet.iter_rows(values_only=True), start=1)
-            cells = ((number, list(map(_as_text, row[:MAX_COLUMNS]))) for number, row in rows if row)
-            sheets.append(_limited(file, cells))
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
-        raise AdapterError(f"{file} is not a readable xlsx workbook. Save it again, as xlsx or CSV.") from error
-    return sheets
-
-
 def _objects(file: Path, text: str) -> Iterator[Row]:
     for number, line in enumerate(text.split("\n"), start=1):
         if line.strip():
             try:
-                yield number, {heading(name): _as_text(value) for name, value in json.loads(line).items()}
+                yield number, {heading(name): as_text(value) for name, value in json.loads(line).items()}
             except (AttributeError, RecursionError, ValueError) as error:
                 raise AdapterError(f"{file}, line {number}: not a JSON object. Give one object a line.") from error
-
-
-def _as_text(value: object) -> str:
-    return "" if value is None else str(value).strip()
 
 
 def _limited(file: Path, rows: Iterable[_T]) -> list[_T]:
