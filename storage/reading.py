@@ -63,10 +63,10 @@ async def backlogs(session: Session, course_id: int) -> Sequence[Backlog]:
     return (await session.scalars(select(Backlog).join(Team).filter_by(course_id=course_id))).all()
 
 
-async def stored_since(session: Session, team_id: int, since: datetime) -> set[str]:
-    """The platform's ids of a team's stored messages."""
-    query = select(Message.external_id).where(Message.team_id == team_id, Message.sent_at >= since)
-    return set(await session.scalars(query))
+async def stored_since(session: Session, team_id: int, since: datetime) -> dict[str, Message]:
+    """A team's messages, by the platform's id."""
+    query = select(Message).where(Message.team_id == team_id, Message.sent_at >= since)
+    return {message.external_id: message for message in await session.scalars(query)}
 
 
 async def note_spaces(session: Session, platform: str, spaces: Collection[str], now: datetime) -> None:
