@@ -16,7 +16,17 @@ _SUFFIXES = {"python": "py", "text": "txt", "javascript": "js", "markdown": "md"
 
 
 def of_message(message: Mapping[str, Any]) -> tuple[Attachment, ...]:
-    return tuple(_attachment(file) for file in message.get("files") or () if file.get("mode") != "tombstone")
+    return tuple(of_file(file) for file in message.get("files") or () if file.get("mode") != "tombstone")
+
+
+def of_file(file: Mapping[str, Any]) -> Attachment:
+    name = str(file.get("name") or file.get("title") or "file")
+    # A snippet is often just "Untitled", with its language given apart.
+    if file.get("mode") == "snippet" and (language := file.get("filetype")) and not PurePosixPath(name).suffix:
+        name += f".{_SUFFIXES.get(language, language)}"
+    # Whoever shares an external file chooses its address.
+    address = None if file.get("is_external") else file.get("url_private_download") or file.get("url_private")
+    return Attachment(name, int(file.get("size") or 0), str(address or ""))
 
 
 async def download(client: AsyncWebClient, attachment: Attachment, limit: int) -> bytes:
@@ -48,13 +58,3 @@ def may_see_token(address: str, api_url: str) -> bool:
 def _origin(address: str) -> tuple[str, str | None, int | None]:
     url = URL(address)
     return url.scheme, url.host, url.port
-
-
-def _attachment(file: Mapping[str, Any]) -> Attachment:
-    name = str(file.get("name") or file.get("title") or "file")
-    # A snippet is often just "Untitled", with its language given apart.
-    if file.get("mode") == "snippet" and (language := file.get("filetype")) and not PurePosixPath(name).suffix:
-        name += f".{_SUFFIXES.get(language, language)}"
-    # Whoever shares an external file chooses its address.
-    address = None if file.get("is_external") else file.get("url_private_download") or file.get("url_private")
-    return Attachment(name, int(file.get("size") or 0), str(address or ""))

@@ -1,20 +1,22 @@
-"""Cards and forms as Slack takes them."""
+"""Cards as Slack takes them."""
 
 import html
-from typing import Any
 
-from adapters.cards import Button, Card, Field, Form, Part, shorten
-
-Json = dict[str, Any]
+from adapters.cards import Button, Card, Part, shorten
+from adapters.events import Place
+from adapters.slack import messages
+from adapters.slack.api import Json
 
 _MAX_FALLBACK = 3000
 _MAX_LABEL = 75
 _BUTTONS_IN_A_ROW = 5
+# So that four pages, each with five rows of buttons and a divider, fit in a modal's 100 blocks.
+_MAX_TEXT_BLOCKS = 19
 _CONTAINERS = {"quote": "rich_text_quote", "code": "rich_text_preformatted", "diff": "rich_text_preformatted"}
 
 
-def message_arguments(card: Card) -> Json:
-    return {"text": escaped_text(card), "blocks": _blocks(card)}
+def message_arguments(card: Card, origin: Place | None = None) -> Json:
+    return {"text": escaped_text(card), "blocks": blocks(card, origin)}
 
 
 def escaped_text(card: Card) -> str:
@@ -22,31 +24,36 @@ def escaped_text(card: Card) -> str:
     return shorten(html.escape(card.plain_text, quote=False), _MAX_FALLBACK)
 
 
-def modal(form: Form, channel: str) -> Json:
-    return {
-        "type": "modal",
-        "callback_id": form.action,
-        "private_metadata": channel,
-        "title": _plain(form.title),
-        "submit": _plain("Save"),
-        "blocks": [
-            {"type": "input", "block_id": field.name, "label": _plain(field.label), "element": _input(field)}
-            for field in form.fields
-        ],
-    }
-
-
-def outcome_modal(title: str, card: Card) -> Json:
-    return {"type": "modal", "title": _plain(title), "close": _plain("Done"), "blocks": _blocks(card)}
-
-
-def _blocks(card: Card) -> list[Json]:
+def blocks(card: Card, origin: Place | None = None) -> list[Json]:
+    """A reply may be shown away from where it was asked for, so its buttons carry their `origin`."""
     # Rich text is shown to the letter. In mrkdwn there is no way to escape * or _.
-    blocks: list[Json] = [{"type": "rich_text", "elements": [_rich_text(part)]} for part in card.parts]
-    buttons = [_button(button_id, button) for button_id, button in card.buttons_by_id.items()]
-    for start in range(0, len(buttons), _BUTTONS_IN_A_ROW):
-        blocks.append({"type": "actions", "elements": buttons[start : start + _BUTTONS_IN_A_ROW]})
-    return blocks
+    texts = [_rich_text(part) for part in card.parts]
+    buttons = [_button(button_id, button, origin) for button_id, button in card.buttons_by_id.items()]
+    return [
+        *({"type": "rich_text", "elements": run} for run in _runs(texts, len(texts) // _MAX_TEXT_BLOCKS + 1)),
+        *({"type": "actions", "elements": row} for row in _runs(buttons, _BUTTONS_IN_A_ROW)),
+    ]
+
+
+def address_of(place: Place) -> str:
+    return f"{place.channel}/{place.thread or ''}"
+
+
+def place_at(space: str, address: str) -> Place:
+    channel, _, thread = address.partition("/")
+    return messages.place_of(space, channel, thread or None)
+
+
+def label(text: str) -> Json:
+    return plain(shorten(text, _MAX_LABEL))
+
+
+def plain(text: str) -> Json:
+    return {"type": "plain_text", "text": text}
+
+
+def _runs(elements: list[Json], length: int) -> list[list[Json]]:
+    return [elements[start : start + length] for start in range(0, len(elements), length)]
 
 
 def _rich_text(part: Part) -> Json:
@@ -57,19 +64,7 @@ def _rich_text(part: Part) -> Json:
     }
 
 
-def _button(button_id: str, button: Button) -> Json:
+def _button(button_id: str, button: Button, origin: Place | None) -> Json:
     style = {"style": "primary"} if button.primary else {}
-    return {"type": "button", "text": _plain(shorten(button.label, _MAX_LABEL)), "action_id": button_id, **style}
-
-
-def _input(field: Field) -> Json:
-    if not field.choices:
-        initial: Json = {"initial_value": field.value} if field.value else {}
-        return {"type": "plain_text_input", "action_id": field.name, **initial}
-    options = {choice: {"text": _plain(choice), "value": choice} for choice in field.choices}
-    initial = {"initial_option": options[field.value]} if field.value in options else {}
-    return {"type": "static_select", "action_id": field.name, "options": list(options.values()), **initial}
-
-
-def _plain(text: str) -> Json:
-    return {"type": "plain_text", "text": text}
+    value = {"value": address_of(origin)} if origin else {}
+    return {"type": "button", "text": label(button.label), "action_id": button_id, **style, **value}

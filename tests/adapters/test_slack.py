@@ -15,7 +15,7 @@ from adapters.cards import Part, card
 from adapters.events import Attachment
 from adapters.platform import AdapterError
 from adapters.slack import attachments, connection, reactions, render
-from adapters.slack.connection import MANIFEST
+from adapters.slack.first_run import manifest
 from storage.tables import Message, Outgoing
 from tests.adapters.test_discord import CODE, DIFF, hear, overhear, platform_of
 from tests.support.campus import ADMIN, TA
@@ -29,7 +29,7 @@ SECTION = {"type": "section", "text": {"type": "mrkdwn", "text": "hi"}}
 
 def test_the_manifest_passes_slacks_schema():
     schema = json.loads(shared("specs/slack-manifest/manifest.schema.1.0.0.json").read_text())
-    jsonschema.validate(json.loads(MANIFEST.read_text()), schema)
+    jsonschema.validate(manifest(), schema)
 
 
 @pytest.mark.parametrize(
@@ -52,6 +52,8 @@ async def test_the_loopback_server_refuses_what_slack_refuses(slack, change, err
     client = AsyncWebClient(change.pop("token", BOT_TOKEN), base_url=f"{slack.server.url}/api/")
     with pytest.raises(SlackApiError, match=error):
         await client.chat_postMessage(**{"channel": channel.id, "text": "hi", "blocks": [SECTION]} | change)
+    assert bool(slack.server.breaches) is (error in ("msg_too_long", "invalid_blocks"))
+    slack.server.breaches.clear()
 
 
 async def test_a_command_is_read_as_typed(slack):

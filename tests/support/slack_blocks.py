@@ -21,6 +21,7 @@ def check_blocks(blocks, most=50):
         except SlackObjectFormationError as error:
             raise ValueError(str(error)) from error
         if block["type"] == "rich_text":
+            require(block["elements"], "no empty block")
             for container in block["elements"]:
                 require(container["type"] in RICH_TEXT_CONTAINERS, "a known container")
                 require(all(each["text"] for each in container["elements"]), "no empty text")
@@ -29,15 +30,31 @@ def check_blocks(blocks, most=50):
             require(0 < len(ids) <= 25 and len(set(ids)) == len(ids), "up to 25 distinct action ids")
             require(all(len(each["text"]["text"]) <= 75 for each in block["elements"]), "labels within 75")
             require(all(len(each) <= 255 for each in ids), "action ids within 255")
-        elif block["type"] == "input" and (options := block["element"].get("options")):
-            require(len(options) <= 100, "up to 100 options")
-            require(block["element"].get("initial_option", options[0]) in options, "an initial option on offer")
+            require(all(len(each.get("value", "")) <= 2000 for each in block["elements"]), "values within 2000")
+        elif block["type"] == "input":
+            check_input(block)
+    ids = [block["block_id"] for block in blocks if "block_id" in block]
+    require(len(set(ids)) == len(ids) and all(len(each) <= 255 for each in ids), "distinct block ids within 255")
+
+
+def check_input(block):
+    element = block["element"]
+    require(all(0 < len(block[key]["text"]) <= 2000 for key in ("label", "hint") if key in block), "1 to 2000")
+    require(len(element.get("initial_value", "")) <= 3000, "a value within 3000")
+    require(1 <= element.get("max_files", 1) <= 10, "1 to 10 files")
+    if element["type"] == "static_select":
+        options = element["options"]
+        require(0 < len(options) <= 100, "1 to 100 options")
+        require(all(0 < len(each["text"]["text"]) <= 75 for each in options), "option labels within 75")
+        require(all(0 < len(each["value"]) <= 150 for each in options), "option values within 150")
+        require(element.get("initial_option", options[0]) in options, "an initial option on offer")
 
 
 def check_view(view):
     require(view["type"] == "modal", "a modal")
     require(all(len(view[key]["text"]) <= 24 for key in ("title", "submit", "close") if key in view), "24 at most")
     require(len(view.get("private_metadata", "")) <= 3000, "metadata within 3000")
+    require(len(view.get("callback_id", "")) <= 255, "a callback id within 255")
     require("submit" in view or all(block["type"] != "input" for block in view["blocks"]), "inputs need submit")
     check_blocks(view["blocks"], most=100)
 

@@ -6,54 +6,33 @@ import mimetypes
 import re
 import time
 from collections import defaultdict
-from dataclasses import dataclass, field
-from itertools import count
 from urllib.parse import quote
 
 from aiohttp import WSMsgType, web
 
-from adapters.slack.connection import MANIFEST
+from adapters.slack.first_run import manifest
 from tests.support.loopback import Loopback
 from tests.support.slack_blocks import check_blocks, check_view
+from tests.support.slack_directory import BOT_ID, BOT_USER, FAMILIES, SCOPES, TEAM, Directory, Refused
 
 BOT_TOKEN, APP_TOKEN = "xoxb-test", "xapp-test"
-TEAM, BOT_USER, BOT_ID = "T1", "UBOT", "BBOT"
 SECONDS_TO_ANSWER = 3
-SCOPES = {
-    "chat.postMessage": "chat:write",
-    "conversations.open": "im:write",
-    "files.completeUploadExternal": "files:write",
-    "files.getUploadURLExternal": "files:write",
-    "reactions.add": "reactions:write",
-    "reactions.remove": "reactions:write",
-    "users.info": "users:read",
-}
-FAMILIES = {"channel": "channels", "group": "groups", "im": "im"}
+# To be late for an event is no fault: Slack sends it again.
+SECONDS_WITH_RESENDS = 15
 
 
-class Refused(Exception):
-    pass
-
-
-@dataclass
-class Conversation:
-    id: str
-    name: str
-    kind: str
-    has_bot: bool = True
-    messages: list = field(default_factory=list)
-
-
-class SlackServer(Loopback):
+class SlackServer(Directory, Loopback):
     def __init__(self, clock):
         super().__init__()
-        manifest = json.loads(MANIFEST.read_text())
-        self.scopes = set(manifest["oauth_config"]["scopes"]["bot"])
-        self.subscriptions = set(manifest["settings"]["event_subscriptions"]["bot_events"])
-        self.commands = {command["command"] for command in manifest["features"]["slash_commands"]}
-        self.users = {BOT_USER: {"id": BOT_USER, "name": "deskmate", "real_name": "Deskmate", "is_bot": True}}
-        self.conversations = {}
+        self.subscriptions = set(manifest()["settings"]["event_subscriptions"]["bot_events"])
+        self.commands = {command["command"] for command in manifest()["features"]["slash_commands"]}
         self.closed_inboxes = set()
+        self.is_installed = True
+        self.calls, self.retry_after, self.sockets_opened = [], 0, 0
+        self.outages = {}
+        """For a method: the error that every call gets, and an iterator of the successes left before that."""
+        self.views = {}
+        """The open modals, by id."""
         self.faults = defaultdict(list)
         """Errors to answer a method's next calls with. "lose_answer" does the work and drops the connection."""
         self.stalls = {}
@@ -66,7 +45,7 @@ class SlackServer(Loopback):
         self.answers = defaultdict(list)
         """What came back for each interaction, by its trigger id."""
         self.connected = asyncio.Event()
-        self._clock, self._serial, self._last_ts = clock, count(1), 0
+        self._clock, self._last_ts = clock, 0
         self._triggers, self._uploads, self._acks = {}, {}, {}
         self.app.router.add_route("*", "/api/{method}", self._api)
         self.app.router.add_get("/socket", self._socket)
@@ -74,16 +53,6 @@ class SlackServer(Loopback):
         self.app.router.add_get("/files-pri/{id}/{name:.*}", self._download)
         self.app.router.add_get("/signin", self._sign_in_page)
         self.app.router.add_post("/respond/{trigger}", self._respond)
-
-    def add_user(self, name, **traits):
-        user = f"U{next(self._serial)}"
-        self.users[user] = {"id": user, "name": name.lower(), "profile": {"real_name": name}, **traits}
-        return user
-
-    def add_conversation(self, name, kind="group", has_bot=True):
-        conversation = Conversation(f"{'D' if kind == 'im' else 'C'}{next(self._serial)}", name, kind, has_bot)
-        self.conversations[conversation.id] = conversation
-        return conversation
 
     def add_file(self, name, content, **traits):
         """Returns the file as a message describes it."""
@@ -96,10 +65,6 @@ class SlackServer(Loopback):
         }
         described = {"id": file_id, "name": name, "size": len(content), "mode": "hosted", "is_external": False}
         return described | addresses | traits
-
-    def inbox(self, user):
-        known = [each for each in self.conversations.values() if each.kind == "im" and each.name == user]
-        return known[0] if known else self.add_conversation(user, "im")
 
     def new_ts(self):
         self._last_ts = max(self._last_ts + 1, int(self._clock().timestamp() * 1e6))
@@ -118,22 +83,29 @@ class SlackServer(Loopback):
             )
 
     async def event(self, event):
+        """With no socket open it is lost, as it is once Slack's few minutes of resending are over."""
+        if not self.connected.is_set():
+            return
         authorization = {"team_id": TEAM, "user_id": BOT_USER, "is_bot": True, "is_enterprise_install": False}
         body = {"type": "event_callback", "team_id": TEAM, "event": event, "authorizations": [authorization]}
-        await self.envelope("events_api", body | {"event_id": f"Ev{next(self._serial)}"})
+        await self.envelope("events_api", body | {"event_id": f"Ev{next(self._serial)}"}, SECONDS_WITH_RESENDS)
 
     async def ask_to_reconnect(self):
         self.connected.clear()
         await self._connection.send_json({"type": "disconnect", "reason": "refresh_requested"})
 
-    async def envelope(self, kind, payload):
+    async def drop_socket(self):
+        self.connected.clear()
+        await self._connection.close()
+
+    async def envelope(self, kind, payload, seconds=SECONDS_TO_ANSWER):
         """Returns the payload of the acknowledgement, which must come in time."""
         envelope_id = f"envelope-{next(self._serial)}"
         self._acks[envelope_id] = asyncio.get_running_loop().create_future()
         await self._connection.send_json(
             {"type": kind, "envelope_id": envelope_id, "payload": payload, "accepts_response_payload": True}
         )
-        return await asyncio.wait_for(self._acks[envelope_id], SECONDS_TO_ANSWER)
+        return await asyncio.wait_for(self._acks[envelope_id], seconds)
 
     async def _socket(self, request):
         if self.faults["socket"]:
@@ -144,54 +116,57 @@ class SlackServer(Loopback):
         connection = self._connection = web.WebSocketResponse()
         await connection.prepare(request)
         await connection.send_json({"type": "hello", "num_connections": 1})
+        self.sockets_opened += 1
         self.connected.set()
         async for frame in connection:
             if frame.type is WSMsgType.TEXT:
                 ack = frame.json()
-                self._acks.pop(ack["envelope_id"]).set_result(ack.get("payload"))
+                if not (awaited := self._acks.pop(ack["envelope_id"])).cancelled():
+                    awaited.set_result(ack.get("payload"))
+        if connection is self._connection:
+            self.connected.clear()
         return connection
 
     async def _api(self, request):
         method = request.match_info["method"]
         is_json = request.content_type == "application/json" and request.can_read_body
         arguments = {**request.query, **(await request.json() if is_json else await request.post())}
+        self.calls.append((method, arguments))
         if method in self.stalls:
             await self.stalls[method].wait()
-        fault = self.faults[method].pop(0) if self.faults[method] else None
+        fault = self.faults[method].pop(0) if self.faults[method] else self._outage(method)
         if fault == "ratelimited":
-            return web.json_response({"ok": False, "error": fault}, status=429, headers={"Retry-After": "0"})
+            headers = {"Retry-After": str(self.retry_after)}
+            return web.json_response({"ok": False, "error": fault}, status=429, headers=headers)
         if fault and fault != "lose_answer":
             return web.json_response({"ok": False, "error": fault})
         try:
             self._authorise(method, request.headers.get("Authorization", "").removeprefix("Bearer "))
-            answer = {"ok": True, **getattr(self, method.replace(".", "_"), self._unknown_method)(arguments)}
+            answer = {"ok": True, **getattr(self, method.replace(".", "_"))(arguments)}
         except Refused as refusal:
             self.refusals.append((method, str(refusal)))
-            answer = {"ok": False, "error": str(refusal)}
+            answer = {"ok": False, "error": str(refusal), **refusal.details}
         if fault:
             request.transport.close()
-        return web.json_response(answer, headers={"x-oauth-scopes": ",".join(sorted(self.scopes))})
+        scopes = ["connections:write"] if method == "apps.connections.open" else sorted(self.scopes)
+        return web.json_response(answer, headers={"x-oauth-scopes": ",".join(scopes)})
+
+    def _outage(self, method):
+        error, successes = self.outages.get(method, (None, iter(())))
+        return None if next(successes, None) else error
 
     def _authorise(self, method, token):
         if token not in (BOT_TOKEN, APP_TOKEN):
             raise Refused("invalid_auth" if token else "not_authed")
         if (token == APP_TOKEN) != (method == "apps.connections.open"):
             raise Refused("not_allowed_token_type")
-        if method in SCOPES:
-            self._require_scope(SCOPES[method])
-
-    def _require_scope(self, scope):
-        if scope not in self.scopes:
-            raise Refused("missing_scope")
-
-    def _unknown_method(self, _arguments):
-        raise Refused("unknown_method")
-
-    def _visible(self, channel):
-        conversation = self.conversations.get(channel)
-        if conversation is None or (conversation.kind != "channel" and not conversation.has_bot):
-            raise Refused("channel_not_found")
-        return conversation
+        if token == BOT_TOKEN and not self.is_installed:
+            raise Refused("account_inactive")
+        if method not in SCOPES:
+            self.breaches.append(f"{method} has no known scope")
+            raise Refused("unknown_method")
+        if len(SCOPES[method]) == 1:  # the others depend on the conversation
+            self._require_scope(*SCOPES[method])
 
     def _post(self, channel, thread_ts, **content):
         conversation = self._visible(channel)
@@ -205,11 +180,11 @@ class SlackServer(Loopback):
         conversation.messages.append(message)
         return message
 
-    @staticmethod
-    def _checked(check, value, error):
+    def _checked(self, check, value, error):
         try:
             check(value)
         except (ValueError, KeyError) as breach:
+            self.breaches.append(f"{error}: {breach}")
             raise Refused(f"{error}: {breach}") from breach
         return value
 
@@ -217,6 +192,7 @@ class SlackServer(Loopback):
         if not arguments.get("text"):
             raise Refused("no_text")
         if len(arguments["text"]) > 4000:
+            self.breaches.append("msg_too_long")
             raise Refused("msg_too_long")
         return {"text": arguments["text"], "blocks": self._checked(check_blocks, arguments["blocks"], "invalid_blocks")}
 
@@ -226,19 +202,6 @@ class SlackServer(Loopback):
     def apps_connections_open(self, _arguments):
         self._tickets.add(ticket := str(next(self._serial)))
         return {"url": f"{self.url.replace('http', 'ws')}/socket?ticket={ticket}"}
-
-    def users_info(self, arguments):
-        if arguments["user"] not in self.users:
-            raise Refused("user_not_found")
-        return {"user": self.users[arguments["user"]]}
-
-    def conversations_info(self, arguments):
-        conversation = self._visible(arguments["channel"])
-        self._require_scope(f"{FAMILIES[conversation.kind]}:read")
-        return {"channel": {"id": conversation.id, "name": conversation.name, "is_member": conversation.has_bot}}
-
-    def conversations_open(self, arguments):
-        return {"channel": {"id": self.inbox(self.users_info({"user": arguments["users"]})["user"]["id"]).id}}
 
     def chat_postMessage(self, arguments):  # noqa: N802
         message = self._post(arguments["channel"], arguments.get("thread_ts"), **self._content(arguments))
@@ -270,8 +233,20 @@ class SlackServer(Loopback):
         issued = self._triggers.pop(arguments["trigger_id"], None)
         if issued is None or time.monotonic() - issued > SECONDS_TO_ANSWER:
             raise Refused("exchanged_trigger_id" if issued is None else "expired_trigger_id")
-        self.answers[arguments["trigger_id"]].append(self._checked(check_view, arguments["view"], "invalid_arguments"))
+        self.answers[arguments["trigger_id"]].append(self.show_view(f"V{next(self._serial)}", arguments["view"]))
         return {}
+
+    def views_update(self, arguments):
+        if arguments["view_id"] not in self.views:
+            raise Refused("not_found")
+        return {"view": self.show_view(arguments["view_id"], arguments["view"])}
+
+    def show_view(self, view_id, view):
+        self._checked(check_view, view, "invalid_arguments")
+        if any(block.get("element", {}).get("type") == "file_input" for block in view["blocks"]):
+            self._require_scope("files:read")
+        self.views[view_id] = view | {"id": view_id}
+        return self.views[view_id]
 
     def files_getUploadURLExternal(self, arguments):  # noqa: N802
         file_id = f"F{next(self._serial)}"
@@ -285,9 +260,8 @@ class SlackServer(Loopback):
             raise Refused("file_not_found")
         if "channel_id" in arguments:
             files = {upload["name"]: upload["content"] for upload in uploads}
-            self._post(
-                arguments["channel_id"], arguments.get("thread_ts"), text=arguments["initial_comment"], files=files
-            )
+            text = arguments.get("initial_comment", "")
+            self._post(arguments["channel_id"], arguments.get("thread_ts"), text=text, uploads=files)
         return {"files": [{"id": file_id} for file_id in ids]}
 
     async def _upload(self, request):
@@ -311,6 +285,7 @@ class SlackServer(Loopback):
         answers, body = self.answers[request.match_info["trigger"]], await request.json()
         try:
             if len(answers) >= 5:
+                self.breaches.append("more than five answers")
                 raise Refused("used_url")
             answers.append(body | self._content(body))
         except Refused as refusal:

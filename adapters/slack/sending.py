@@ -1,0 +1,66 @@
+"""Posts cards, and says what became of one that failed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import aiohttp
+from slack_sdk.errors import SlackApiError, SlackRequestError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from adapters.cards import Card
+from adapters.events import Place
+from adapters.platform import Failure, Undelivered
+from adapters.slack import messages, render
+from adapters.slack.api import code_of
+
+_FAILURES = {
+    "cannot_dm_bot": Failure.INBOX_CLOSED,
+    "messages_tab_disabled": Failure.INBOX_CLOSED,
+    "user_disabled": Failure.INBOX_CLOSED,
+    "user_not_found": Failure.INBOX_CLOSED,
+    "user_not_visible": Failure.INBOX_CLOSED,
+    "ratelimited": Failure.BUSY,
+    "rate_limited": Failure.BUSY,
+    "service_unavailable": Failure.BUSY,
+    "fatal_error": Failure.IN_DOUBT,
+    "internal_error": Failure.IN_DOUBT,
+    "request_timeout": Failure.IN_DOUBT,
+}
+
+
+async def send(client: AsyncWebClient, place: Place, card: Card, origin: Place | None = None) -> str:
+    with as_undelivered():
+        if card.files:
+            uploaded = await client.files_upload_v2(
+                channel=place.channel,
+                thread_ts=place.thread,
+                initial_comment=render.escaped_text(card),
+                file_uploads=[{"filename": file.name, "file": file.content} for file in card.files],
+            )
+            return str(uploaded["files"][0]["id"])
+        sent = await client.chat_postMessage(
+            channel=place.channel,
+            thread_ts=place.thread,
+            unfurl_links=False,
+            unfurl_media=False,
+            **render.message_arguments(card, origin),
+        )
+        return str(sent["ts"])
+
+
+async def open_inbox(client: AsyncWebClient, space: str, user: str) -> Place:
+    with as_undelivered():
+        opened = await client.conversations_open(users=user)
+    return messages.place_of(space, opened["channel"]["id"])
+
+
+@contextmanager
+def as_undelivered() -> Iterator[None]:
+    try:
+        yield
+    except SlackApiError as error:
+        raise Undelivered(_FAILURES.get(code_of(error), Failure.REFUSED), f"Slack: {code_of(error)}") from error
+    except (aiohttp.ClientConnectorError, SlackRequestError) as error:
+        raise Undelivered(Failure.BUSY, type(error).__name__) from error
+    except (aiohttp.ClientError, OSError) as error:
+        raise Undelivered(Failure.IN_DOUBT, type(error).__name__) from error
