@@ -1,5 +1,6 @@
 """Checks the two tokens, and the scopes that the manifest asks for."""
 
+import re
 from dataclasses import dataclass
 
 from adapters.platform import AdapterError, Busy, Finding
@@ -88,6 +89,10 @@ def _scope_findings(api: Api) -> list[Finding]:
 
 
 async def _try_token(api: Api, method: str, setting: str, wanted: str, **arguments: str) -> Json:
+    if not re.fullmatch("[!-~]+", arguments.get("token", api.client.token) or ""):
+        raise Unusable(
+            f"{setting} is empty, or holds a stray character.", f"Set it to {wanted}, in the app's settings."
+        )
     try:
         return await api.call(method, **arguments)
     except Refused as refusal:
