@@ -1,167 +1,145 @@
-"""Reads a Slack workspace export, zipped or unpacked, one day's file at a time."""
+"""Reads Slack workspace exports: a folder of day files for each channel, and lists of channels and users."""
 
-import json
 import re
-import zipfile
-import zlib
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path, PurePosixPath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import Any
-from unicodedata import normalize
 
 from adapters.events import MessagePosted, Person
+from adapters.files.archives import File
+from adapters.files.json_stream import records
+from adapters.files.talk import MALFORMED, Channel, Reading, tidy
 from adapters.platform import AdapterError
 from adapters.slack import messages
 
-MAX_FILES = 500_000
-MAX_FILE_BYTES = 128 * 2**20
-MAX_TOTAL_BYTES = 8 * 2**30
-
-_DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
+_DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json", re.IGNORECASE)
 _CHANNEL_LISTS = ("channels.json", "groups.json")
 _DIRECT_LISTS = ("dms.json", "mpims.json")
-_REMEDY = "Give the zip that Slack's Export data page makes, or its unpacked folder."
-_UTF8_NAME_FLAG = 0x800
+_DIRECT_FOLDER = re.compile(r"D[A-Z0-9]{8,}|mpdm-.+-\d+")
 
 
-@dataclass(frozen=True)
-class _Entry:
-    size: int
-    read: Callable[[], bytes]
+def find(files: Iterable[File]) -> tuple[list[list[File]], list[File]]:
+    """The files of each export, and those that belong to none."""
+    exports: defaultdict[PurePosixPath, list[File]] = defaultdict(list)
+    others = []
+    for file in files:
+        if _DAY_FILE.fullmatch(file.path.name):
+            exports[file.path.parent.parent].append(file)
+        elif file.path.name.lower() in _CHANNEL_LISTS:
+            exports[file.path.parent].append(file)
+        else:
+            others.append(file)
+    rest = []
+    for file in others:
+        beside_channels = file.suffix == ".json" and file.path.parent in exports
+        (exports[file.path.parent] if beside_channels else rest).append(file)
+    return list(exports.values()), rest
 
 
-@dataclass(frozen=True)
-class Channel:
-    id: str
-    name: str
-    members: tuple[Person, ...]
-    days: tuple[PurePosixPath, ...] = field(repr=False)
+def read(exports: Sequence[Sequence[File]], reading: Reading) -> Iterator[Channel]:
+    workspaces = [_Workspace(files, reading) for files in exports]
+    # A channel's folder, given without the list of channels, has only its name to go by.
+    ids = {name: listing["id"] for workspace in workspaces for name, listing in workspace.listed.items()}
+    for workspace in workspaces:
+        yield from workspace.channels(ids)
 
 
-@contextmanager
-def open_export(path: Path) -> Iterator["SlackExport"]:
-    if path.is_dir():
-        files = (file for file in path.rglob("*.[jJ][sS][oO][nN]") if file.is_file())
-        yield SlackExport(
-            path,
-            ((each.relative_to(path).as_posix(), _Entry(each.stat().st_size, each.read_bytes)) for each in files),
-        )
-        return
-    try:
-        archive = zipfile.ZipFile(path)
-    except zipfile.BadZipFile as error:
-        raise AdapterError(f"{path} is not a zip file, or is cut short. {_REMEDY}") from error
-    with archive:
-        yield SlackExport(
-            path,
-            ((_name_of(info), _Entry(info.file_size, partial(archive.read, info))) for info in archive.infolist()),
-        )
+class _Workspace:
+    def __init__(self, files: Sequence[File], reading: Reading) -> None:
+        self._reading = reading
+        self._lists = {file.path.name.lower(): file for file in files}
+        self._days: defaultdict[str, list[File]] = defaultdict(list)
+        for file in files:
+            if _DAY_FILE.fullmatch(file.path.name):
+                self._days[file.path.parent.name.removesuffix(".zip")].append(file)
+        self.listed = {tidy(str(each.get("name"))): each for each in self._listing(*_CHANNEL_LISTS)}
+        self._people: dict[str, Person] = {}
+        self._bots: set[str] = {"USLACKBOT"}
+        self._deactivated: set[str] = set()
+        for user in self._listing("users.json"):
+            self._meet(user)
 
-
-def _name_of(info: zipfile.ZipInfo) -> str:
-    # Slack writes UTF-8 names without setting the zip flag that says so.
-    name = info.filename
-    if not info.flag_bits & _UTF8_NAME_FLAG:
-        name = name.encode("cp437").decode(errors="replace")
-    return name.replace("\\", "/")
-
-
-class SlackExport:
-    def __init__(self, path: Path, entries: Iterator[tuple[str, _Entry]]) -> None:
-        self._path = path
-        self._entries = self._within_limits(entries)
-        self._root = self._find_root()
-        self.skipped: Counter[str] = Counter()
-        """Messages left out, by reason. Complete once every channel has been read."""
-        users = self._listing("users.json")
-        self._people = {user["id"]: messages.person_of(user) for user in users}
-        self._bots = {user["id"] for user in users if user.get("is_bot")}
-        self.channels = list(self._find_channels())
-
-    def read(self, channel: Channel) -> Iterator[list[MessagePosted]]:
-        """The channel's human messages, a day at a time, in order."""
-        for day in channel.days:
-            found = [self._message(record, channel) for record in self._load(day)]
-            yield sorted(filter(None, found), key=lambda message: message.sent_at)
-
-    def _message(self, record: Any, channel: Channel) -> MessagePosted | None:
-        try:
-            reason = messages.why_not_human(record) or ("bot" if messages.author_id(record) in self._bots else None)
-            if not reason:
-                return messages.posted(record, "", channel.id, self._people)
-        except (AttributeError, KeyError, OSError, OverflowError, TypeError, ValueError):
-            reason = "malformed"
-        self.skipped[reason] += 1
-        return None
-
-    def _within_limits(self, entries: Iterator[tuple[str, _Entry]]) -> dict[PurePosixPath, _Entry]:
-        kept: dict[PurePosixPath, _Entry] = {}
-        total = 0
-        for name, entry in entries:
-            file = PurePosixPath(normalize("NFC", name))
-            if file.suffix.lower() != ".json" or "__MACOSX" in file.parts or file.name.startswith("."):
-                continue
-            kept[file.with_name(file.name.lower())] = entry
-            total += entry.size
-            if entry.size > MAX_FILE_BYTES or total > MAX_TOTAL_BYTES or len(kept) > MAX_FILES:
-                raise AdapterError(
-                    f"{self._path} is past the limits ({MAX_FILE_BYTES >> 20} MiB a file, "
-                    f"{MAX_TOTAL_BYTES >> 30} GiB and {MAX_FILES:,} files in all). Export a shorter period."
-                )
-        return kept
-
-    def _find_root(self) -> PurePosixPath:
-        roots = {file.parent for file in self._entries if file.name in _CHANNEL_LISTS} or {
-            file.parent.parent for file in self._entries if _DAY_FILE.fullmatch(file.name)
-        }
-        if not roots:
-            raise AdapterError(f"{self._path} holds no Slack channels. {_REMEDY}")
-        if len(roots) > 1:
-            raise AdapterError(f"{self._path} holds {len(roots)} exports. Name each one's folder separately.")
-        return roots.pop()
-
-    def _find_channels(self) -> Iterator[Channel]:
-        days: defaultdict[str, list[PurePosixPath]] = defaultdict(list)
-        for file in sorted(self._entries):
-            if file.parent.parent == self._root and _DAY_FILE.fullmatch(file.name):
-                days[file.parent.name or self._path.resolve().name].append(file)
-        for direct in self._listing(*_DIRECT_LISTS):
-            for day in days.pop(direct.get("name") or direct["id"], []):
-                self.skipped["direct_message"] += len(self._load(day))
-        listed = {normalize("NFC", str(each.get("name"))): each for each in self._listing(*_CHANNEL_LISTS)}
-        for name in sorted(listed.keys() | days.keys()):
-            listing = listed.get(name, {})
+    def channels(self, ids: Mapping[str, str]) -> Iterator[Channel]:
+        direct = {each.get("name") or each["id"] for each in self._listing(*_DIRECT_LISTS)}
+        for name in list(self._days):
+            if name in direct or (name not in self.listed and _DIRECT_FOLDER.fullmatch(name)):
+                self._reading.skipped["direct_message"] += sum(1 for day in self._days.pop(name) for _ in records(day))
+        if not self._people:
+            self._meet_writers()
+        for name in sorted(self.listed.keys() | self._days.keys()):
+            listing = self.listed.get(name, {})
+            channel_id = listing.get("id") or ids.get(name, name)
             members = tuple(
                 self._people.get(user, Person(user, user))
                 for user in map(str, listing.get("members") or [])
-                if user not in self._bots
+                if user not in self._bots and user not in self._deactivated
             )
-            yield Channel(listing.get("id", name), name, members, tuple(days[name]))
+            yield Channel(f"slack:{channel_id}", name, self._messages(name), members, origin=channel_id)
 
-    def _listing(self, *names: str) -> list[Mapping[str, Any]]:
-        rows: list[Mapping[str, Any]] = []
-        for file in (self._root / name for name in names if self._root / name in self._entries):
-            for row in self._load(file):
+    def _messages(self, name: str) -> Iterator[MessagePosted | str]:
+        lacking_replies: set[str] = set()
+        for day in self._days[name]:
+            for record in records(day):
+                try:
+                    if record.get("reply_count") and record.get("thread_ts", record["ts"]) == record["ts"]:
+                        lacking_replies.add(record["ts"])
+                    else:
+                        lacking_replies.discard(record.get("thread_ts"))
+                    found = self._message(record, name)
+                except MALFORMED:
+                    found = "malformed"
+                yield found
+        if lacking_replies:
+            self._reading.warnings.append(
+                f"The export lacks the replies in {len(lacking_replies):,} of the threads of {name}, so questions "
+                "there may look unanswered. Export up to a later date."
+            )
+
+    def _message(self, record: Mapping[str, Any], channel: str) -> MessagePosted | str:
+        if reason := messages.why_not_human(record):
+            return reason
+        if messages.author_id(record) in self._bots:
+            return "bot"
+        self._meet_writer(record)  # guests from other workspaces are not in the list of users
+        return messages.posted(record, "", channel, self._people)
+
+    def _meet(self, user: Mapping[str, Any]) -> None:
+        self._people[user["id"]] = messages.person_of(user)
+        profile = user.get("profile") or {}
+        if user.get("is_bot") or user["id"] in self._bots:
+            self._bots.add(user["id"])
+            return
+        if user.get("deleted"):
+            self._deactivated.add(user["id"])
+        names = (self._people[user["id"]].name, user.get("name"), profile.get("name"), profile.get("display_name"))
+        self._reading.aliases[user["id"]].update(str(name) for name in names if name)
+
+    def _meet_writer(self, record: Mapping[str, Any]) -> None:
+        author, profile = messages.author_id(record), record.get("user_profile")
+        if author not in self._people and profile and isinstance(profile, dict):
+            self._meet({"id": author, "name": profile.get("name"), "profile": profile})
+
+    def _meet_writers(self) -> None:
+        """With no list of users, names and bots are known only from their messages."""
+        for record in (record for days in self._days.values() for day in days for record in records(day)):
+            if isinstance(record, dict) and record.get("subtype") != "file_comment":
+                if record.get("bot_profile"):
+                    self._bots.add(messages.author_id(record))
+                self._meet_writer(record)
+
+    def _listing(self, *names: str) -> Iterator[Mapping[str, Any]]:
+        for file in (self._lists[name] for name in names if name in self._lists):
+            for row in records(file):
                 if not (
                     isinstance(row, dict)
                     and isinstance(row.get("id"), str)
+                    and isinstance(row.get("name") or "", str)
                     and isinstance(row.get("members") or [], list)
                     and isinstance(row.get("profile") or {}, dict)
                 ):
-                    raise AdapterError(f"{file} in {self._path} has an entry that Slack did not write. {_REMEDY}")
-                rows.append(row)
-        return rows
-
-    def _load(self, file: PurePosixPath) -> list[Any]:
-        try:
-            rows = json.loads(self._entries[file].read())
-        except (ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            cause = "it is locked with a password" if "password" in str(error) else error
-            raise AdapterError(f"Cannot read {file} in {self._path} ({cause}). {_REMEDY}") from error
-        if not isinstance(rows, list):
-            raise AdapterError(f"{file} in {self._path} is not a list, as Slack writes it. {_REMEDY}")
-        return rows
+                    raise AdapterError(
+                        f"{file} has an entry that Slack did not write. Give the zip that Slack's Export data page "
+                        "makes, or its unpacked folder."
+                    )
+                yield row

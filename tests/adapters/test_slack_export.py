@@ -2,22 +2,16 @@ import json
 
 import pytest
 
-from adapters.files import slack_export
-from adapters.files.slack_export import open_export
 from adapters.platform import AdapterError
-from tests.support.exports import USERS, export_files, said, write_folder, write_zip
+from tests.support.exports import USERS, Read, export_files, said, write_folder, write_zip
 
 FILES = export_files({"café": [said(1, "Bo", "hi <@UAna>"), said(0, "Ana", "1 &lt; 2"), said(2000, "Bo", "later")]})
 CLEAN = {"café": [("Ana", "1 < 2"), ("Bo", "hi @Ana"), ("Bo", "later")]}
 
 
 def read(path):
-    with open_export(path) as export:
-        talk = {
-            channel.name: [(message.author.name, message.text) for day in export.read(channel) for message in day]
-            for channel in export.channels
-        }
-        return talk, dict(export.skipped)
+    found = Read(path)
+    return found.talk, found.skipped
 
 
 SAVED_AS = {
@@ -80,12 +74,11 @@ def test_every_record_is_read_or_counted_as_skipped(tmp_path):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"notes.txt": b"hello"}, "holds no Slack channels"),
+        ({"notes.txt": b"hello"}, "holds no talk"),
         (FILES | {"café/2027-02-01.json": b'[{"ts": '}, "Cannot read café/2027-02-01.json"),
         (FILES | {"café/2027-02-01.json": b"[" * 100_000}, "Cannot read café/2027-02-01.json"),
         (FILES | {"users.json": b"{}"}, "users.json .* is not a list"),
         (FILES | {"channels.json": b"[1]"}, "an entry that Slack did not write"),
-        ({f"{copy}/{name}": content for copy in "ab" for name, content in FILES.items()}, "holds 2 exports"),
     ],
 )
 def test_a_damaged_export_is_refused_with_the_cause(tmp_path, files, cause):
@@ -93,8 +86,29 @@ def test_a_damaged_export_is_refused_with_the_cause(tmp_path, files, cause):
         read(write_zip(tmp_path / "export.zip", files))
 
 
-@pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_FILE_BYTES", "MAX_TOTAL_BYTES"])
-def test_an_export_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(slack_export, limit, 3)
-    with pytest.raises(AdapterError, match="past the limits"):
-        read(write_zip(tmp_path / "export.zip", FILES))
+def test_with_no_users_file_people_and_bots_are_known_from_their_messages(tmp_path):
+    messages = [
+        said(0, "Ana", "hi <@UBo>", user_profile={"real_name": "Ana Lee"}),
+        said(2000, "Bo", "hello", user_profile={"real_name": "Bo Ek"}),
+        said(2001, "CI", "built", bot_id="B1", bot_profile={"name": "CI"}),
+    ]
+    files = export_files({"team": messages}, [*USERS, {"id": "UCI"}])
+    del files["users.json"]
+    files["D024BE91L/2027-02-01.json"] = files["mpdm-ana--bo-1/2027-02-01.json"] = files["team/2027-02-01.json"]
+    found = Read(write_zip(tmp_path / "export.zip", files))
+    assert found.talk == {"team": [("Ana Lee", "hi @Bo_Ek"), ("Bo Ek", "hello")]}
+    assert [member.name for member in found.channels["team"].members] == ["Ana Lee", "Bo Ek", "UCleo"]
+    assert found.skipped == {"bot": 1, "direct_message": 2}
+
+
+def test_a_deactivated_account_is_not_a_silent_member(tmp_path):
+    files = export_files({"team": [said(0, "Ana", "hi")]}, [USERS[0], USERS[1] | {"deleted": True}])
+    assert [member.name for member in Read(write_folder(tmp_path, files)).channels["team"].members] == ["Ana"]
+
+
+def test_replies_keep_their_thread_and_absent_ones_are_pointed_out(tmp_path):
+    first, second = (said(minute, "Ana", "why?", reply_count=1) for minute in (0, 1))
+    messages = [first | {"thread_ts": first["ts"]}, second, said(3000, "Bo", "because", thread_ts=first["ts"])]
+    found = Read(write_folder(tmp_path, export_files({"team": messages})))
+    assert [message.place.thread for message in found.messages["team"]] == [None, None, first["ts"]]
+    assert "lacks the replies in 1 of the threads of team" in found.warnings

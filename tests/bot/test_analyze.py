@@ -64,7 +64,8 @@ async def test_the_policy_is_replayed_in_order_of_time_across_channels_and_overl
         }
     )
     folder = write_folder(tmp_path / "two", files)
-    report = await report_on(tmp_path, write_zip(tmp_path / "one.zip", files), folder / "b", folder)
+    lone_channel = write_folder(tmp_path / "three", files) / "b"
+    report = await report_on(tmp_path, write_zip(tmp_path / "one.zip", files), lone_channel, folder)
     assert (report["nudges"], report["skipped"]) == (3, {"duplicate": 10})
 
 
