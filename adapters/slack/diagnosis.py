@@ -1,6 +1,7 @@
 """Checks the two tokens, and the scopes that the manifest asks for."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from adapters.platform import AdapterError, Busy, Finding
@@ -33,6 +34,7 @@ class Identity:
     space: str = ""
     space_name: str = ""
     bot_user: str = ""
+    bot: str = ""
 
 
 class Unusable(AdapterError):
@@ -45,7 +47,7 @@ async def identify(api: Api) -> Identity:
     answer = await _try_token(api, "auth.test", *_BOT_TOKEN)
     if not answer.get("bot_id"):
         raise _refused("it is not a bot's token", *_BOT_TOKEN)
-    return Identity(answer["team_id"], answer["team"], answer["user_id"])
+    return Identity(answer["team_id"], answer["team"], answer["user_id"], answer["bot_id"])
 
 
 async def socket_address(api: Api, app_token: str) -> str:
@@ -71,9 +73,19 @@ async def examine(api: Api, app_token: str, space: str | None = None) -> tuple[I
         bot_finding = Finding(bot_finding.subject, error.problem, error.remedy)
     try:
         await socket_address(api, app_token)
+        if identity:
+            await _require_one_app(api, identity, app_token)
     except Unusable as error:
         app_finding = Finding(app_finding.subject, error.problem, error.remedy)
     return identity, [bot_finding, app_finding, *(_scope_findings(api) if identity else ())]
+
+
+async def _require_one_app(api: Api, identity: Identity, app_token: str) -> None:
+    """Tokens of two apps each work, and the bot then hears nothing of its workspace."""
+    named = re.match(r"xapp-\d+-(A\w+)-", app_token)
+    with suppress(Busy, Refused):  # a missing scope has its own finding
+        if named and (await api.call("bots.info", bot=identity.bot))["bot"].get("app_id", named[1]) != named[1]:
+            raise Unusable("The two Slack tokens are from different apps.", "Copy both from one app's settings.")
 
 
 def _scope_findings(api: Api) -> list[Finding]:

@@ -1,13 +1,15 @@
 """Cards as Slack takes them."""
 
 import html
+import re
 
 from adapters.cards import Button, Card, Part, shorten
 from adapters.events import Place
 from adapters.slack import messages
 from adapters.slack.api import Json
 
-_MAX_FALLBACK = 3000
+# Slack splits a post whose text passes 4,000 bytes, and repeats its blocks in every piece.
+_MAX_FALLBACK_BYTES = 3900
 _MAX_LABEL = 75
 _BUTTONS_IN_A_ROW = 5
 # So that four pages, each with five rows of buttons and a divider, fit in a modal's 100 blocks.
@@ -21,7 +23,9 @@ def message_arguments(card: Card, origin: Place | None = None) -> Json:
 
 def escaped_text(card: Card) -> str:
     """For notifications and uploads, which take markup: escaping is what stops a ping."""
-    return shorten(html.escape(card.plain_text, quote=False), _MAX_FALLBACK)
+    escaped = html.escape(card.plain_text, quote=False)
+    kept = escaped.encode()[:_MAX_FALLBACK_BYTES].decode(errors="ignore")
+    return escaped if kept == escaped else re.sub(r"&\w*$", "", kept) + "…"
 
 
 def blocks(card: Card, origin: Place | None = None) -> list[Json]:

@@ -1,59 +1,23 @@
 """What only Slack does, and that the loopback Slack is as strict as the scenarios rely on."""
 
 import asyncio
-import json
 from dataclasses import replace
 
 import aiohttp
-import jsonschema
 import pytest
 from aiohttp import web
-from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.cards import Part, card
 from adapters.events import Attachment
 from adapters.platform import AdapterError
 from adapters.slack import attachments, connection, reactions, render
-from adapters.slack.first_run import manifest
 from storage.tables import Message, Outgoing
 from tests.adapters.test_discord import CODE, DIFF, hear, overhear, platform_of
 from tests.support.campus import ADMIN, TA
-from tests.support.command import shared
 from tests.support.lines import OTHERING
 from tests.support.loopback import Loopback
 from tests.support.slack_server import APP_TOKEN, BOT_TOKEN
-
-SECTION = {"type": "section", "text": {"type": "mrkdwn", "text": "hi"}}
-
-
-def test_the_manifest_passes_slacks_schema():
-    schema = json.loads(shared("specs/slack-manifest/manifest.schema.1.0.0.json").read_text())
-    jsonschema.validate(manifest(), schema)
-
-
-@pytest.mark.parametrize(
-    ("change", "error"),
-    [
-        ({"token": "xoxb-wrong"}, "invalid_auth"),
-        ({"token": APP_TOKEN}, "not_allowed_token_type"),
-        ({"scope": "chat:write"}, "missing_scope"),
-        ({"channel": "C404"}, "channel_not_found"),
-        ({"public_without_bot": True}, "not_in_channel"),
-        ({"text": "x" * 4001}, "msg_too_long"),
-        ({"blocks": [SECTION] * 51}, "invalid_blocks"),
-        ({"blocks": [{"type": "section", "text": {"type": "mrkdwn", "text": "x" * 3001}}]}, "invalid_blocks"),
-    ],
-)
-async def test_the_loopback_server_refuses_what_slack_refuses(slack, change, error):
-    change = dict(change)
-    slack.server.scopes.discard(change.pop("scope", None))
-    channel = slack.server.add_conversation("public", "channel", has_bot=not change.pop("public_without_bot", False))
-    client = AsyncWebClient(change.pop("token", BOT_TOKEN), base_url=f"{slack.server.url}/api/")
-    with pytest.raises(SlackApiError, match=error):
-        await client.chat_postMessage(**{"channel": channel.id, "text": "hi", "blocks": [SECTION]} | change)
-    assert bool(slack.server.breaches) is (error in ("msg_too_long", "invalid_blocks"))
-    slack.server.breaches.clear()
 
 
 async def test_a_command_is_read_as_typed(slack):

@@ -59,6 +59,17 @@ async def test_a_deleted_channel_is_heard_of_whether_public_or_private(bare):
     assert bare.bot.events[1:] == [PlaceDeleted(bare.place("ours")), PlaceDeleted(bare.place("otters"))]
 
 
+async def test_an_author_whom_slack_does_not_know_is_heard_and_not_logged(bare, caplog):
+    caplog.set_level("INFO")
+    bare.users["Ghost"] = "U404404"
+    await bare.say("Ghost", "otters", "a private thought")
+    [from_history] = [each async for each in bare.platform.history(bare.place("otters"), bare.now())]
+    assert bare.bot.events[-1].author.id == from_history.author.id == "U404404"
+    logged = " ".join(record.getMessage() for record in caplog.records if not record.name.startswith("aiohttp.access"))
+    assert "would not describe" in logged
+    assert "U404404" not in logged and "private thought" not in logged
+
+
 def send(bare, channel="otters"):
     message = {"ts": bare.server.new_ts(), "user": bare.users["Bo"], "text": "a private thought"}
     return asyncio.create_task(bare.server.message_event(bare.channels[channel], **message))

@@ -180,6 +180,21 @@ async def test_what_cannot_be_done_to_a_channel_comes_with_a_remedy(bare):
     assert "new" not in await bare.channel_names()
 
 
+async def test_sixty_channels_are_made_across_an_outage(bare):
+    async def make_the_rest():
+        known = {each.name for each in await bare.platform.channels(TEAM)}
+        for name in sorted({f"team-{number}" for number in range(60)} - known):
+            await bare.platform.create_channel(TEAM, name)
+
+    bare.server.page_size = 7
+    with bare.failing("create_channel", after=25), pytest.raises(Busy):
+        await make_the_rest()
+    assert len(await bare.channel_names()) == len(CHANNELS) + 25
+    await bare.restart()
+    await make_the_rest()
+    assert len(await bare.channel_names()) == len(CHANNELS) + 60
+
+
 async def test_a_channel_made_by_a_call_whose_answer_was_lost_is_listed(bare):
     bare.server.faults["conversations.create"].append("lose_answer")
     with pytest.raises(Busy):
@@ -233,6 +248,11 @@ async def test_an_inspection_names_the_wrong_token_and_opens_no_socket(bare, bot
     assert list(problems(inspection.findings)) == [f"Slack {kind} token" for kind in wrong]
     assert inspection.spaces == ({} if "bot" in wrong else {TEAM: "Intro to Programming"})
     assert bare.server.sockets_opened == 1
+
+
+async def test_tokens_of_two_apps_are_told_apart(bare):
+    bare.server.app_id = "A2"
+    assert "different apps" in problems(await bare.platform.diagnose(TEAM))["Slack app token"]
 
 
 async def test_an_inspection_of_a_wrong_address_names_the_setting(bare):

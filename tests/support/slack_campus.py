@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from itertools import repeat
 
 from adapters.slack.connection import SlackConnection
+from adapters.slack.messages import place_of
 from adapters.slack.modals import WORKING
 from adapters.slack.work import TASK_NAME
 from bot.clock import ManualClock
@@ -36,6 +37,7 @@ def buttons_of(message):
 
 
 class SlackCampus(Campus):
+    space = TEAM
     _is_down = False
 
     @asynccontextmanager
@@ -48,7 +50,7 @@ class SlackCampus(Campus):
                 yield self
             finally:
                 await self._process.aclose()
-        assert self.server.breaches == []
+        assert not self.server.breaches, self.server.breaches
 
     def populate(self):
         self.users = {name: self.server.add_user(name, is_admin=name == ADMIN) for name in (ADMIN, TA, *STUDENTS)}
@@ -58,6 +60,13 @@ class SlackCampus(Campus):
     @property
     def channels(self):
         return {each.name: each for each in self.server.conversations.values() if each.kind != "im"}
+
+    @property
+    def api_url(self):
+        return f"{self.server.url}/api/"
+
+    def place(self, channel, thread=None):
+        return place_of(TEAM, self.channels[channel].id, thread and thread.handle[1]["ts"])
 
     async def add_person(self, name, email=None, admin=False):
         self.users[name] = self.server.add_user(name, email, is_admin=admin)
@@ -80,7 +89,7 @@ class SlackCampus(Campus):
 
     async def _start(self):
         await self._new_bot(self.now)
-        connection = self._connection = SlackConnection(self.bot, BOT_TOKEN, APP_TOKEN, f"{self.server.url}/api/")
+        connection = self.platform = SlackConnection(self.bot, BOT_TOKEN, APP_TOKEN, self.api_url)
         self._process.push_async_callback(connection.close)
         self.bot.attach(connection)
         await connection.connect()
@@ -105,12 +114,12 @@ class SlackCampus(Campus):
     async def disconnected(self):
         self.server.stalls["apps.connections.open"] = reachable = asyncio.Event()
         await self.server.drop_socket()
-        await until(lambda: not self._connection.is_listening)
+        await until(lambda: not self.platform.is_listening)
         try:
             yield
         finally:
             reachable.set()
-        await until(lambda: self._connection.is_listening)
+        await until(lambda: self.platform.is_listening)
         await self.settle()
 
     @contextmanager
@@ -217,7 +226,7 @@ class SlackCampus(Campus):
         return self.channels[channel] if channel else self.server.inbox(self.users[user])
 
     async def command(self, user, channel, name, /, person=None, **options):
-        assert "/deskmate" in self.server.commands
+        assert "/deskmate" in self.server.commands and self.server.grants("commands")
         conversation = self._conversation(user, channel)
         words = [name, *map(self._markup, options.values()), *([f"<@{self.users[person]}|x>"] if person else [])]
         payload = {"command": "/deskmate", "text": " ".join(words), "team_id": TEAM, "user_id": self.users[user]}

@@ -16,6 +16,7 @@ WRITE = {"channel": "channels:manage", "group": "groups:write", "im": "im:write"
 SCOPES = {
     "apps.connections.open": (),
     "auth.test": (),
+    "bots.info": ("users:read",),
     "chat.postMessage": ("chat:write",),
     "conversations.create": tuple(WRITE.values()),
     "conversations.history": HISTORY,
@@ -92,11 +93,14 @@ class Directory:
         known = [each for each in self.conversations.values() if each.kind == "im" and each.name == user]
         return known[0] if known else self.add_conversation(user, "im")
 
-    def _require_scope(self, scope):
+    def grants(self, scope):
         self.scopes_used.add(scope)
+        return scope in self.scopes
+
+    def _require_scope(self, scope):
         if scope not in self.asked_for:
             self.breaches.append(f"{scope} is not in the manifest")
-        if scope not in self.scopes:
+        if not self.grants(scope):
             raise Refused("missing_scope", needed=scope, provided=",".join(sorted(self.scopes)))
 
     def _can_see(self, conversation):
@@ -130,8 +134,8 @@ class Directory:
         if user not in self.users:
             raise Refused("user_not_found")
         profile = dict(self.users[user]["profile"])
-        if "users:read.email" not in self.scopes:
-            profile.pop("email", None)
+        if "email" in profile and not self.grants("users:read.email"):
+            del profile["email"]
         return self.users[user] | {"profile": profile}
 
     def _channel(self, conversation):

@@ -5,9 +5,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from adapters.cards import card
-from adapters.slack.messages import place_of
 from tests.support.slack_campus import SlackCampus
-from tests.support.slack_directory import TEAM
 
 
 class Notes:
@@ -16,8 +14,8 @@ class Notes:
         self.gate = None
         """If set, an event that everything waits for."""
 
-    def attach(self, platform):
-        self.platform = platform
+    def attach(self, _platform):
+        pass
 
     async def on_event(self, event):
         if self.gate:
@@ -38,13 +36,6 @@ class BareSlack(SlackCampus):
 
     async def _new_bot(self, _clock):
         self._process = AsyncExitStack()
-
-    @property
-    def platform(self):
-        return self.bot.platform
-
-    def place(self, channel, thread=None):
-        return place_of(TEAM, self.channels[channel].id, thread and thread.handle[1]["ts"])
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from tests.support.loopback import Loopback
 from tests.support.slack_blocks import check_blocks, check_view
 from tests.support.slack_directory import BOT_ID, BOT_USER, FAMILIES, SCOPES, TEAM, Directory, Refused
 
-BOT_TOKEN, APP_TOKEN = "xoxb-test", "xapp-test"
+BOT_TOKEN, APP_TOKEN = "xoxb-test", "xapp-1-A1-test"
 SECONDS_TO_ANSWER = 3
 # To be late for an event is no fault: Slack sends it again.
 SECONDS_WITH_RESENDS = 15
@@ -27,7 +27,7 @@ class SlackServer(Directory, Loopback):
         self.subscriptions = set(manifest()["settings"]["event_subscriptions"]["bot_events"])
         self.commands = {command["command"] for command in manifest()["features"]["slash_commands"]}
         self.closed_inboxes = set()
-        self.is_installed = True
+        self.is_installed, self.app_id = True, "A1"
         self.calls, self.retry_after, self.sockets_opened = [], 0, 0
         self.outages = {}
         """For a method: the error that every call gets, and an iterator of the successes left before that."""
@@ -77,7 +77,7 @@ class SlackServer(Directory, Loopback):
 
     async def message_event(self, conversation, **event):
         family = FAMILIES[conversation.kind]
-        if conversation.has_bot and f"message.{family}" in self.subscriptions and f"{family}:history" in self.scopes:
+        if conversation.has_bot and f"message.{family}" in self.subscriptions and self.grants(f"{family}:history"):
             await self.event(
                 {"type": "message", "channel": conversation.id, "channel_type": conversation.kind, **event}
             )
@@ -191,13 +191,16 @@ class SlackServer(Directory, Loopback):
     def _content(self, arguments):
         if not arguments.get("text"):
             raise Refused("no_text")
-        if len(arguments["text"]) > 4000:
+        if len(arguments["text"].encode()) > 4000:
             self.breaches.append("msg_too_long")
             raise Refused("msg_too_long")
         return {"text": arguments["text"], "blocks": self._checked(check_blocks, arguments["blocks"], "invalid_blocks")}
 
     def auth_test(self, _arguments):
         return {"team": "Intro to Programming", "team_id": TEAM, "user_id": BOT_USER, "bot_id": BOT_ID}
+
+    def bots_info(self, arguments):
+        return {"bot": {"id": arguments["bot"], "app_id": self.app_id, "user_id": BOT_USER}}
 
     def apps_connections_open(self, _arguments):
         self._tickets.add(ticket := str(next(self._serial)))
@@ -271,7 +274,7 @@ class SlackServer(Directory, Loopback):
     async def _download(self, request):
         file_id, name = request.match_info["id"].removeprefix(f"{TEAM}-"), request.match_info["name"]
         self.downloads.append(file_id)
-        if request.headers.get("Authorization") != f"Bearer {BOT_TOKEN}" or "files:read" not in self.scopes:
+        if request.headers.get("Authorization") != f"Bearer {BOT_TOKEN}" or not self.grants("files:read"):
             raise web.HTTPFound("/signin")
         if file_id not in self.files:
             return web.Response(status=404, text="<html>Not found</html>", content_type="text/html")
