@@ -1,7 +1,7 @@
 """How a feature declares a command, a button or a form: once, for every platform."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from adapters.cards import Command, Option, Reply
@@ -9,13 +9,14 @@ from adapters.events import Invocation
 from adapters.platform import Names
 from bot.errors import Refusal
 from bot.services import Services
-from storage import courses
+from storage import audit, courses
+from storage.store import Session
 from storage.students import Enrolment
 from storage.tables import Course
 
 NO_COURSE = (
     "I can't tell which course this is for. Run it in your course's server or workspace. "
-    "If Deskmate is new there, an admin starts with /deskmate add-team."
+    "If Deskmate is new there, an admin starts with /deskmate roster or /deskmate add-team."
 )
 
 
@@ -57,6 +58,14 @@ class Request:
         name = await self.services.platforms[place.platform].space_name(place.space)
         async with self.services.store.write() as session:
             return await courses.ensure(session, place.platform, place.space, name)
+
+    async def with_course(self) -> "Request":
+        return replace(self, known_course=await self.ensure_course())
+
+    def log(self, session: Session, what: str) -> str:
+        """Adds a line to the audit log, and returns it."""
+        audit.record(session, self.course.id, self.invocation.caller.name, what, self.services.clock())
+        return what
 
     async def check_channel(self) -> Names:
         """Refuses unless the bot can work in the channel where this was asked."""

@@ -8,8 +8,7 @@ from adapters.events import Connected, Event, Invocation
 from adapters.platform import Platform
 from bot import expiry, outbox, scoring
 from bot.catching_up import CatchingUp
-from bot.course import consent, setup
-from bot.course.roster import wiring as roster
+from bot.course import wiring as course
 from bot.dispatch import Dispatcher
 from bot.doctor import chat as doctor
 from bot.nudges import buttons
@@ -28,7 +27,7 @@ def jobs(services: Services, tools: Tools) -> list[Job]:
         Job("reply", partial(replying.due, services), partial(replying.reply, services, tools), at_once=32),
         Job("offer", partial(matching.due, services), partial(matching.give_up, services)),
         Job("part", partial(parting.due, services), partial(parting.end_unreachable, services)),
-        *roster.jobs(services),
+        *course.jobs(services),
         *reports.jobs(services),
         Job("deliver", partial(outbox.due, services), partial(outbox.deliver, services), at_once=8),
         Job("expire", partial(expiry.due, services), partial(expiry.sweep, services)),
@@ -43,11 +42,15 @@ class Deskmate:
         self._router = Router(services, tools.workbench)
         self._catching_up = CatchingUp(services, self._router.route)
         self.runner = Runner([*self._catching_up.jobs(), *jobs(services, tools)])
-        features = (partner_commands, buttons, reports, roster, setup)
-        actions = [action for feature in features for action in feature.ACTIONS]
-        self._dispatcher = Dispatcher(
-            services, [*consent.actions(parting.before_leaving), *actions, *doctor.actions(tools)]
-        )
+        actions = [
+            *partner_commands.ACTIONS,
+            *course.actions(parting.before_leaving, reports.term_files),
+            *buttons.ACTIONS,
+            *reports.ACTIONS,
+            *doctor.actions(tools),
+        ]
+        self._dispatcher = Dispatcher(services, actions)
+        self.actions = self._dispatcher.actions
 
     def attach(self, platform: Platform) -> None:
         self.services.platforms[platform.name] = platform

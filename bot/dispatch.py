@@ -27,6 +27,7 @@ class Dispatcher:
         self._services = services
         help_action = Action(HELP_ACTION, Role.ANYONE, self._help, "What Deskmate does, and what you can ask")
         self._actions = {action.name: action for action in (help_action, *actions)}
+        self.actions = tuple(self._actions.values())
         self.commands = [action.command for action in self._actions.values() if action.command]
 
     async def dispatch(self, invocation: Invocation) -> Reply:
@@ -54,8 +55,10 @@ class Dispatcher:
         asked = f"{action.name} {request.invocation.argument}".strip()
         if len(asked.encode()) > _LONGEST_CARRIED:
             opening = "Choose to take part first. I can't hold so long a task until then, so I'll ask for it again."
-            return consent.notice(self._services, opening, action.name)
-        return consent.notice(self._services, "Choose to take part, and I'll carry on from there.", asked)
+            return consent.notice(self._services, request.course, opening, action.name)
+        return consent.notice(
+            self._services, request.course, "Choose to take part, and I'll carry on from there.", asked
+        )
 
     async def _go_on(self, request: Request, thanks: Reply) -> Reply:
         _, name, argument = [*request.invocation.argument.split(" ", 2), "", ""][:3]
@@ -73,6 +76,9 @@ class Dispatcher:
             enrolment = enrolments[0] if len(enrolments) == 1 else None
             if enrolment:
                 course: Course | None = await courses.get(session, enrolment.course_id)
+            elif place.space is None and not enrolments:
+                staffed = await courses.staffed_by(session, place.platform, None, user)
+                course = staffed[0] if len(staffed) == 1 else None
             else:
                 course = await courses.find(session, place.platform, place.space)
             is_staff = course is not None and user in await courses.staff(session, course.id)
@@ -93,6 +99,7 @@ class Dispatcher:
         ]
         return card(
             Part("heading", "Deskmate is an AI that helps teams keep everyone in the work"),
-            consent.status(request.enrolment, self._services.clock()) if request.known_course else "",
+            consent.status(request.course, request.enrolment, self._services.clock()) if request.known_course else "",
+            "Deskmate is paused in this course." if request.known_course and request.course.paused else "",
             "\n".join(usage),
         )

@@ -6,7 +6,6 @@ from datetime import timedelta
 from bot.services import Services
 from storage import expiry
 
-TEXT_LIFETIME = timedelta(days=30)
 # Waiting until something is this overdue makes one sweep an hour, not one for each message.
 _LEEWAY = timedelta(hours=1)
 
@@ -14,11 +13,11 @@ _LEEWAY = timedelta(hours=1)
 async def due(services: Services) -> Sequence[int]:
     overdue = services.clock() - _LEEWAY
     async with services.store.read() as session:
-        return [0] if await expiry.anything_expired(session, overdue, overdue - TEXT_LIFETIME) else []
+        return [0] if await expiry.anything_expired(session, overdue) else []
 
 
 async def sweep(services: Services, _key: int) -> None:
     now = services.clock()
     async with services.store.write() as session:
-        await expiry.expire(session, now, now - TEXT_LIFETIME)
+        await expiry.expire(session, now)
     await services.store.scrub()

@@ -8,10 +8,9 @@ from typing import Any
 
 from adapters.events import MessageEdited, MessagePosted, Place
 from bot.answers import STAYS_OPEN, Question, Questions
-from bot.expiry import TEXT_LIFETIME
 from bot.services import Services
 from classifier.questions import asks_for_directions, asks_something
-from storage import messages, nudges
+from storage import courses, messages, nudges
 from storage.store import Session
 from storage.tables import Context, Message, Team
 
@@ -39,6 +38,7 @@ class Intake:
         ids = [post.message.id for post in posts]
         seen = {message.external_id for message in await messages.find(session, team.id, ids)}
         questions = await self._questions(session, team, posts)
+        lifetime = timedelta(days=(await courses.get(session, team.course_id)).retention_days)
         rows: list[dict[str, Any]] = []
         newly_answered: dict[str, datetime] = {}
         for post in posts:
@@ -65,7 +65,7 @@ class Intake:
                     self._overheard[team.id].append(question)
             if post.recorded:
                 context = Context.ANSWER if answered and post.context is Context.PLAIN else post.context
-                rows.append(_row(team, post, context, is_question))
+                rows.append(_row(team, post, context, is_question) | {"expires_at": message.sent_at + lifetime})
         for row in rows:
             row["answered_at"] = newly_answered.pop(row["external_id"], None)
         await messages.add(session, rows)
@@ -118,7 +118,6 @@ def _row(team: Team, post: Post, context: Context, is_question: bool) -> dict[st
         "external_id": message.id,
         "thread": message.place.thread,
         "text": message.text,
-        "expires_at": message.sent_at + TEXT_LIFETIME,
         "words": len(message.text.split()),
         "sent_at": message.sent_at,
         "edited_at": post.edited_at,

@@ -95,7 +95,7 @@ async def _record(
     else:
         _give_up(row, failure)
     if row.user and row.student_id and failure in (None, Failure.INBOX_CLOSED):
-        await students.note_inbox(session, row.student_id, now if failure else None)
+        await students.note_inbox(session, row.student_id, row.user, now if failure else None)
 
 
 def _give_up(row: Outgoing, failure: str) -> None:

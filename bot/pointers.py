@@ -14,22 +14,24 @@ NO_COURSE_YET = card(
 )
 # Teammates can read this, so it is the same for everybody and says nothing of anybody's choice.
 HOW_TO_PAIR = card("Hi, I'm Deskmate, an AI study partner. Use /deskmate pair to pair with me, or /deskmate help.")
-_GAP = timedelta(minutes=1)
+PER_MINUTE = 3
+_RESENT_WITHIN = timedelta(minutes=10)
 _log = logging.getLogger(__name__)
 
 
 class Pointers:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._pointed_at: dict[tuple[Place, str], datetime] = {}
+        self._answered: dict[tuple[Place, str, str], datetime] = {}
 
     async def point(self, message: MessagePosted, pointer: Card) -> None:
-        """At most once a minute for each writer and place."""
+        """Once for each message, and a few times a minute for each writer and place."""
         now, who = self._services.clock(), (message.place, message.author.id)
-        self._pointed_at = {key: at for key, at in self._pointed_at.items() if now - at < _GAP}
-        if message.backfilled or who in self._pointed_at:
+        self._answered = {key: at for key, at in self._answered.items() if now - at < _RESENT_WITHIN}
+        lately = sum(key[:2] == who and now - at < timedelta(minutes=1) for key, at in self._answered.items())
+        if message.backfilled or (*who, message.id) in self._answered or lately >= PER_MINUTE:
             return
-        self._pointed_at[who] = now
+        self._answered[*who, message.id] = now
         await self.answer(message, pointer)
 
     async def answer(self, message: MessagePosted, answer: Card) -> None:

@@ -1,6 +1,6 @@
 """Courses, their teams and their staff."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from sqlalchemy import delete, select
@@ -54,10 +54,23 @@ async def staff(session: Session, course_id: int) -> set[str]:
     return set(await session.scalars(select(Staff.user).filter_by(course_id=course_id)))
 
 
-async def set_staff(session: Session, course_id: int, user: str, *, is_staff: bool) -> None:
-    await session.execute(delete(Staff).filter_by(course_id=course_id, user=user))
-    if is_staff:
-        session.add(Staff(course_id=course_id, user=user))
+async def add_staff(session: Session, course_id: int, user: str, name: str) -> bool:
+    """Returns whether they are new. Somebody known keeps their teams."""
+    known = await session.scalar(select(Staff).filter_by(course_id=course_id, user=user))
+    member = known or Staff(course_id=course_id, user=user)
+    member.name = name or member.name
+    session.add(member)
+    return known is None
+
+
+async def remove_staff(session: Session, course_id: int, user: str) -> bool:
+    gone = await session.scalars(delete(Staff).filter_by(course_id=course_id, user=user).returning(Staff.id))
+    return bool(gone.all())
+
+
+async def set_duties(session: Session, staff_id: int, team_ids: Collection[int]) -> None:
+    await session.execute(delete(Duty).filter_by(staff_id=staff_id))
+    session.add_all(Duty(staff_id=staff_id, team_id=team_id) for team_id in team_ids)
 
 
 async def staff_list(session: Session, course_id: int) -> Sequence[Staff]:

@@ -11,9 +11,11 @@ from storage.tables import Delivery, Nudge, NudgeCause, Outgoing
 _LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-async def add(session: Session, student_id: int, kind: str, causes: Iterable[tuple[int, str]], now: datetime) -> Nudge:
+async def add(
+    session: Session, student_id: int, kind: str, causes: Iterable[tuple[int, str]], now: datetime, *, observed: bool
+) -> Nudge:
     """Each cause is a message's id and the fingerprint of the sentence quoted from it."""
-    nudge = Nudge(student_id=student_id, kind=kind, created_at=now)
+    nudge = Nudge(student_id=student_id, kind=kind, created_at=now, observed=observed)
     session.add(nudge)
     await session.flush()
     session.add_all(
@@ -47,6 +49,10 @@ async def cancel_unsent_for_student(session: Session, student_id: int) -> None:
     await _cancel(session, Outgoing.student_id == student_id)
 
 
+async def cancel_unsent_for_course(session: Session, course_id: int) -> None:
+    await _cancel(session, Outgoing.course_id == course_id)
+
+
 async def cancel_unsent_for_messages(session: Session, message_ids: Collection[int]) -> None:
     caused = select(NudgeCause.nudge_id).where(NudgeCause.message_id.in_(message_ids))
     await _cancel(session, Outgoing.nudge_id.in_(caused))
@@ -56,6 +62,8 @@ async def cancel_unsent_without_cause(session: Session) -> None:
     """Call after deleting messages, by whatever route."""
     orphaned = select(NudgeCause.nudge_id).filter_by(message_id=None)
     await _cancel(session, Outgoing.nudge_id.in_(orphaned))
+    # A disputed wording stays, because the student was promised that it would not be flagged again.
+    await session.execute(delete(NudgeCause).filter_by(message_id=None, disputed=False))
 
 
 async def _cancel(session: Session, which: ColumnElement[bool]) -> None:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, func, select, update
 
 from storage.store import Session
-from storage.tables import Account, Choice, Consent, ConsentMode, Course, Membership, Student, Team
+from storage.tables import Account, Choice, Consent, ConsentMode, Course, Membership, Message, Student, Team
 
 # The platform's clock dates a message and ours dates a consent.
 _CLOCK_SKEW = timedelta(seconds=2)
@@ -130,6 +130,21 @@ async def presume_consent(session: Session, course_id: int, now: datetime) -> No
     session.add_all(Consent(student_id=each, choice=Choice.PRESUMED, since=now) for each in unanswered)
 
 
+async def stop_presuming(session: Session, course_id: int) -> None:
+    """Deletes what was stored of those who never agreed."""
+    in_course = select(Student.id).filter_by(course_id=course_id)
+    presumed = select(Consent.student_id).filter_by(choice=Choice.PRESUMED).where(Consent.student_id.in_(in_course))
+    await session.execute(delete(Message).where(Message.student_id.in_(presumed)))
+    await session.execute(update(Student).filter_by(roster_key=None).where(Student.id.in_(presumed)).values(name=None))
+    await session.execute(delete(Consent).where(Consent.student_id.in_(presumed)))
+
+
+async def teams(session: Session, student_id: int) -> Sequence[Team]:
+    """Those they are in now, the latest last."""
+    query = select(Team).join(Membership).filter_by(student_id=student_id, ended_at=None).order_by(Membership.id)
+    return (await session.scalars(query)).all()
+
+
 async def unanswered(session: Session, course_id: int) -> int:
     """How many members of teams have made no choice, those with no account yet included."""
     answered = select(Consent.student_id).where(Consent.choice != Choice.PRESUMED)
@@ -145,8 +160,10 @@ async def leave_teams(session: Session, student_id: int, now: datetime) -> None:
     await session.execute(update(Membership).filter_by(student_id=student_id, ended_at=None).values(ended_at=now))
 
 
-async def note_inbox(session: Session, student_id: int, closed_at: datetime | None) -> None:
-    await session.execute(update(Consent).filter_by(student_id=student_id).values(inbox_closed_at=closed_at))
+async def note_inbox(session: Session, student_id: int, user: str, closed_at: datetime | None) -> None:
+    """Does nothing unless the inbox is the student's own: a card of theirs can go to somebody else."""
+    own = select(Account.student_id).filter_by(student_id=student_id, user=user)
+    await session.execute(update(Consent).where(Consent.student_id.in_(own)).values(inbox_closed_at=closed_at))
 
 
 async def members(session: Session, team_id: int) -> set[int]:

@@ -25,7 +25,7 @@ from bot.settings import Settings
 from bot.solo import Bare, solo_pairing
 
 MAX_MESSAGE_LENGTH = 40_000  # the most that Slack delivers
-_SHORTCUTS = {"/run": SAYS["run-tests"], "/swap": SAYS["swap-roles"], "/hint": SAYS["hint"], "/ta": SAYS["ask-ta"]}
+_SHORTCUTS = {"/run": SAYS["run-tests"], "/swap": SAYS["swap-roles"], "/hint": SAYS["hint"], "/ta": SAYS["sum-up"]}
 Ask = Callable[[str], dict[str, Any]]
 
 

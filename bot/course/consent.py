@@ -8,33 +8,38 @@ from adapters.cards import Button, Card, Part, card
 from bot import outbox
 from bot.actions import Action, Request, Role
 from bot.errors import Refusal
-from bot.expiry import TEXT_LIFETIME
 from bot.services import Services
 from storage import courses, nudges, students
 from storage.store import Session
 from storage.students import Enrolment
-from storage.tables import Choice, Course, Team
+from storage.tables import Choice, ConsentMode, Course, Team
 
 TAKE_PART = "take-part"
 # Given a student's id, in the transaction that erases them.
 BeforeLeaving = Callable[[Session, int, datetime], Awaitable[None]]
 
 
-def notice(services: Services, opening: str = "", then: str = "") -> Card:
+def notice(services: Services, course: Course, opening: str = "", then: str = "") -> Card:
     """`then` is a command, with its argument, that goes ahead once they take part."""
     partner = "You can also pair-program with me."
     if services.uses_outside_model:
         partner += " What you write in a pairing goes to a model server that your course chose, without names."
+    stored = (
+        f"I store what you write in your team's channel, encrypted, and delete the text after {course.retention_days} "
+        "days. Counts stay until the term ends. I rate each sentence as inclusive, neutral or exclusive"
+    )
+    if course.consent_mode is ConsentMode.NOTICE:
+        terms = f"Your course has collected consent for this, so unless you stay out, {stored}. If you take part, I"
+        until = "I send you no direct message unless you take part."
+    else:
+        terms, until = f"If you take part, {stored}, and", "Until you choose, I store nothing you write."
     return card(
         opening,
         Part("heading", "Deskmate is an AI that helps teams keep everyone in the work"),
-        "If you take part, I store what you write in your team's channel, encrypted, and delete the text "
-        f"after {TEXT_LIFETIME.days} days. I rate each sentence as inclusive, neutral or exclusive, "
-        f"and may send you a private tip, at most two a week. {partner}",
+        f"{terms} may send you a private tip now and then. {partner}",
         "Staff see how many messages each member wrote, and totals for the team. They never see your "
         "ratings, your tips or your direct messages with me. None of it is for grading.",
-        "Until you choose, I store nothing you write. Teammates are not told your choice, "
-        "and you can change it with /deskmate join or /deskmate leave.",
+        f"{until} Teammates are not told your choice. /deskmate me lets you change it, and see or erase your data.",
         buttons=(
             Button("Take part", TAKE_PART, f"{Choice.WITH_TIPS} {then}".strip(), primary=True),
             Button("Take part without tips", TAKE_PART, f"{Choice.WITHOUT_TIPS} {then}".strip()),
@@ -43,16 +48,24 @@ def notice(services: Services, opening: str = "", then: str = "") -> Card:
     )
 
 
-async def post_notice(services: Services, session: Session, course: Course, team: Team) -> None:
+async def post_notice(
+    services: Services, session: Session, course: Course, team: Team, *, changed: bool = False
+) -> None:
     """Call it once the team has a channel."""
-    content, now = notice(services), services.clock()
-    await outbox.post(session, f"notice:{team.id}", course.id, content, now, channel=team.channel, team_id=team.id)
+    now = services.clock()
+    content = notice(services, course, "Your course has changed what I store, or for how long." if changed else "")
+    key = f"notice:{team.id}" + (f":{now:%F %T} {course.consent_mode} {course.retention_days}" if changed else "")
+    await outbox.post(session, key, course.id, content, now, channel=team.channel, team_id=team.id)
 
 
-def status(enrolment: Enrolment | None, now: datetime) -> str:
-    if enrolment is None or enrolment.consent is None or not enrolment.takes_part:
+def status(course: Course, enrolment: Enrolment | None, now: datetime) -> str:
+    consent = enrolment.consent if enrolment else None
+    if course.consent_mode is ConsentMode.NOTICE and (consent is None or consent.choice is Choice.PRESUMED):
+        return (
+            "You have not chosen yet. In this course I store what you write in your team's channel unless you stay out."
+        )
+    if consent is None or consent.choice is Choice.OUT:
         return "You are not taking part, so I store nothing you write."
-    consent = enrolment.consent
     if consent.choice is Choice.WITHOUT_TIPS:
         return "You are taking part, without tips."
     if consent.tips_paused_until and consent.tips_paused_until > now:
@@ -63,7 +76,8 @@ def status(enrolment: Enrolment | None, now: datetime) -> str:
 
 
 async def _show_notice(request: Request) -> Card:
-    return notice(request.services, f"{request.course.name}: {status(request.enrolment, request.services.clock())}")
+    services, course = request.services, request.course
+    return notice(services, course, f"{course.name}: {status(course, request.enrolment, services.clock())}")
 
 
 async def _take_part(request: Request) -> Card:
@@ -78,7 +92,7 @@ async def _take_part(request: Request) -> Card:
             await nudges.cancel_unsent_for_student(session, enrolment.student_id)
         await _join_team_here(session, request)
     return card(
-        f"Thanks. {status(enrolment, now)}",
+        f"Thanks. {status(request.course, enrolment, now)}",
         "" if then else "To pair with me, use /deskmate pair, or mention me in your team's channel.",
     )
 
@@ -103,7 +117,8 @@ async def _join_team_here(session: Session, request: Request) -> None:
     team = await courses.find_team(session, place.platform, place.space, place.channel)
     if team and user not in await courses.staff(session, team.course_id):
         student = await students.enrol(session, team.course_id, user)
-        await students.join_team(session, team.id, [student.student_id], request.services.clock())
+        if not student.on_roster:
+            await students.join_team(session, team.id, [student.student_id], request.services.clock())
 
 
 def actions(before_leaving: BeforeLeaving) -> tuple[Action, ...]:

@@ -1,12 +1,10 @@
-"""An admin's commands for team channels and staff."""
-
-from functools import partial
+"""An admin's commands for team channels."""
 
 from adapters.cards import Button, Card, Option, card, shorten
 from bot.actions import Action, Request, Role
 from bot.course import consent
 from bot.errors import Refusal
-from storage import courses, nudges, students
+from storage import audit, courses, nudges
 from storage.store import Session
 from storage.tables import Team
 
@@ -15,6 +13,7 @@ _MAX_TEAM_NAME = 80
 
 async def _add_team(request: Request) -> Card:
     services, place = request.services, request.invocation.place
+    by = request.invocation.caller.name
     names = await request.check_channel()
     name = shorten(" ".join(request.invocation.argument.split()) or names.channel, _MAX_TEAM_NAME)
     async with services.store.write() as session:
@@ -25,10 +24,13 @@ async def _add_team(request: Request) -> Card:
         if any(team.name.casefold() == name.casefold() and team.channel != place.channel for team in teams):
             raise Refusal(f"Another team is called {name}. Give a name after /deskmate add-team.")
         if known := next((team for team in teams if team.channel == place.channel), None):
-            known.name = name if request.invocation.argument else known.name
+            if request.invocation.argument and name != known.name:
+                audit.record(session, course.id, by, f"Renamed team {known.name} to {name}", services.clock())
+                known.name = name
             return card(f"This channel is already registered. Its team is called {known.name}.")
         now = services.clock()
         team = await courses.add_team(session, course.id, place.channel, name, now)
+        audit.record(session, course.id, by, f"Registered team {name}", now)
         await consent.post_notice(services, session, course, team)
     return card(
         f"This channel is now team {name}. I am posting a notice here that lets each student choose.",
@@ -58,23 +60,10 @@ async def _remove_team(request: Request) -> Card:
         if team.id != request.row_id:
             raise Refusal("Run /deskmate remove-team and press its button.")
         await courses.remove_team(session, team.id)
+        request.log(session, f"Removed team {team.name}")
         await nudges.cancel_unsent_without_cause(session)
     await request.services.store.scrub()
     return card(f"Team {team.name} is removed, and I no longer read this channel.")
-
-
-async def _set_staff(request: Request, *, is_staff: bool) -> Card:
-    place, person = request.invocation.place, request.invocation.person
-    if person is None:
-        raise Refusal(f"Mention one person, as in /deskmate {request.invocation.action} @name.")
-    async with request.services.store.write() as session:
-        course = request.known_course or await courses.ensure(session, place.platform, str(place.space), "")
-        await courses.set_staff(session, course.id, person.id, is_staff=is_staff)
-        if is_staff and (enrolment := await students.find(session, course.id, person.id)):
-            await students.leave_teams(session, enrolment.student_id, request.services.clock())
-    if is_staff:
-        return card(f"{person.name} is staff: they can ask for reports, and count as no team's member.")
-    return card(f"{person.name} is no longer staff.")
 
 
 ACTIONS = (
@@ -87,18 +76,4 @@ ACTIONS = (
     ),
     Action("remove-team", Role.ADMIN, _offer_removal, "Stop reading this channel and delete its team"),
     Action("confirm-remove-team", Role.ADMIN, _remove_team),
-    Action(
-        "add-staff",
-        Role.ADMIN,
-        partial(_set_staff, is_staff=True),
-        "Make somebody a TA or instructor",
-        Option("person", "The TA or instructor", "person"),
-    ),
-    Action(
-        "remove-staff",
-        Role.ADMIN,
-        partial(_set_staff, is_staff=False),
-        "Take somebody off the staff",
-        Option("person", "Who is no longer staff", "person"),
-    ),
 )

@@ -12,8 +12,6 @@ from storage.tables import Context
 MAX_AGE = timedelta(minutes=15)
 RUN_LENGTH = 3
 RUN_WINDOW = timedelta(minutes=15)
-COOLDOWN = timedelta(hours=24)
-PER_WEEK = 2
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,8 @@ class Standing:
     wants_tips: bool
     paused_until: datetime | None = None
     nudged_at: Sequence[datetime] = ()
+    cooldown: timedelta = timedelta(hours=24)
+    per_week: int = 2
 
 
 class Reason(StrEnum):
@@ -71,9 +71,9 @@ def decide(
         return Decision(Reason.TIPS_OFF)
     if standing.paused_until and now < standing.paused_until:
         return Decision(Reason.PAUSED)
-    if any(now - at < COOLDOWN for at in standing.nudged_at):
+    if any(now - at < standing.cooldown for at in standing.nudged_at):
         return Decision(Reason.COOLDOWN)
-    if sum(now - at < timedelta(days=7) for at in standing.nudged_at) >= PER_WEEK:
+    if sum(now - at < timedelta(days=7) for at in standing.nudged_at) >= standing.per_week:
         return Decision(Reason.WEEKLY_LIMIT)
     if causes[-1].kind is Kind.COMMAND:
         return Decision(Reason.RUN_OF_COMMANDS, causes)

@@ -11,6 +11,7 @@ from adapters.platform import AdapterError
 from bot.errors import Refusal
 from bot.partner import exercise as exercises
 from bot.partner import library
+from bot.partner.availability import why_not
 from bot.partner.workbench import Workbench
 from bot.services import Services
 from storage import courses, pairings, students
@@ -64,7 +65,8 @@ async def receive(services: Services, workbench: Workbench, message: MessagePost
 async def _is_for_partner(session: Session, message: MessagePosted) -> bool:
     place = message.place
     enrolments = await students.of_user(session, place.platform, place.space, message.author.id)
-    if not any(student.took_part_at(message.sent_at) for student in enrolments):
+    consenting = [student for student in enrolments if student.took_part_at(message.sent_at)]
+    if all([why_not(await courses.get(session, student.course_id)) for student in consenting]):
         return False
     team = None if place.direct else await courses.find_team(session, place.platform, place.space, place.channel)
     if team is None:

@@ -27,14 +27,17 @@ class Budgeted:
 
     async def complete(self, messages: Sequence[ChatMessage], limits: Limits | None = None) -> str:
         today = self.services.clock().astimezone(ZoneInfo(self.course.time_zone)).date()
+        chosen = (self.course.daily_per_student, self.course.daily_per_course)
+        limits_today = [
+            most if own is None else min(own, most)
+            for own, most in zip(chosen, self.services.daily_requests, strict=True)
+        ]
         async with self.services.store.write() as session:
-            allowed = await model_use.spend(
-                session, self.course.id, self.student_id, today, *self.services.daily_requests
-            )
+            allowed = await model_use.spend(session, self.course.id, self.student_id, today, *limits_today)
         if not allowed:
             raise OverBudget(
                 f"A daily budget of course {self.course.id} is used up. "
-                "To raise it, set DESKMATE_LLM_DAILY_PER_STUDENT or DESKMATE_LLM_DAILY_PER_COURSE."
+                "See its /deskmate settings, and DESKMATE_LLM_DAILY_PER_STUDENT and DESKMATE_LLM_DAILY_PER_COURSE."
             )
         return await self.model.complete(messages, limits)
 

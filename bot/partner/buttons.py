@@ -15,13 +15,13 @@ SAYS = {
     "run-tests": "Run the tests.",
     "swap-roles": "Let's swap roles.",
     "hint": "A hint, please.",
-    "ask-ta": "I'd like to ask a TA.",
+    "sum-up": "I'd like to ask a TA.",
 }
 ASKED_FOR = {
     SAYS["run-tests"]: "a run of the tests",
     SAYS["swap-roles"]: "a swap of roles",
     SAYS["hint"]: "a hint",
-    SAYS["ask-ta"]: "a summary to take to a TA",
+    SAYS["sum-up"]: "a summary to take to a TA",
 }
 _MAX_CODE_SHOWN = MAX_CARD_LENGTH - 200
 

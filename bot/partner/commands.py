@@ -2,11 +2,8 @@
 
 from adapters.cards import MAX_BUTTONS, Button, Card, Option, card
 from bot.actions import Action, Request, Role
-from bot.errors import Refusal
-from bot.partner import buttons, library, matching, script
-from storage import courses
-
-_LONGEST_CONTACTS = 400
+from bot.partner import buttons, library, matching
+from bot.partner.availability import only_if_available
 
 
 async def _list_exercises(request: Request) -> Card:
@@ -23,20 +20,11 @@ async def _list_exercises(request: Request) -> Card:
 async def _remove_exercise(request: Request) -> Card:
     async with request.services.store.write() as session:
         name = await library.remove(session, request.course.id, request.invocation.argument)
+        request.log(session, f"Removed exercise {name}")
     return card(f"{name} is removed. Pairings that have begun keep it.")
 
 
-async def _set_contacts(request: Request) -> Card:
-    contacts = " ".join(request.invocation.argument.split())
-    if len(contacts) > _LONGEST_CONTACTS:
-        raise Refusal(f"That is over {_LONGEST_CONTACTS} characters. Give just the names and how to reach them.")
-    async with request.services.store.write() as session:
-        course = await courses.get(session, request.course.id)
-        course.contacts = contacts or course.contacts
-    return card(f"A student in distress is told to talk to: {course.contacts or script.DEFAULT_CONTACTS}")
-
-
-ACTIONS = (
+_DECLARED = (
     Action(
         "pair",
         Role.PARTICIPANT,
@@ -52,13 +40,8 @@ ACTIONS = (
         "Remove an exercise that staff added",
         Option("name", "The exercise's name"),
     ),
-    Action(
-        "contacts",
-        Role.STAFF,
-        _set_contacts,
-        "Say whom a student in distress should turn to",
-        Option("contacts", "Names, and how to reach them"),
-    ),
     *matching.ACTIONS,
     *buttons.ACTIONS,
 )
+_ALWAYS_AVAILABLE = ("exercises", "remove-exercise", "pair-cancel", "show-code", "end-pairing")
+ACTIONS = tuple(action if action.name in _ALWAYS_AVAILABLE else only_if_available(action) for action in _DECLARED)

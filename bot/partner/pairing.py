@@ -19,7 +19,7 @@ _BUTTONS = {
     "Show code": "show-code",
     "Swap roles": "swap-roles",
     "Hint": "hint",
-    "Ask a TA": "ask-ta",
+    "Ask a TA": "sum-up",
     "End": "end-pairing",
 }
 _CLASSMATE_LEFT = card("Your classmate has ended the pairing. /deskmate pair starts another.")

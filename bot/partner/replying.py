@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from adapters.cards import card
+from adapters.cards import Button, card
 from adapters.events import Place
 from bot.partner import buttons, pairing, records, script
 from bot.partner.budget import Budgeted
@@ -91,6 +91,8 @@ async def _send(
     )
     await pairings.add(session, own)
     offered = pairing.buttons_for(current) if first or answer.move in _OFFERS_BUTTONS else ()
+    if answer.move in (Move.SUMMARISE_FOR_TA, Move.REFER_TO_STAFF):
+        offered = (*offered, Button("Write to a TA in confidence", "ask-ta"))
     message = card(await _occasion(session, setting, to), text, *answer.details, buttons=offered)
     await pairing.tell(session, current, f"turn:{own.id}", message, now, turn=own)
 

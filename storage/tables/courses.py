@@ -55,7 +55,7 @@ class Course(Row):
     retention_days: Mapped[int] = setting(30)
     raises_questions: Mapped[bool] = setting(True)
     weekly_note: Mapped[bool] = setting(True)
-    prompts_per_week: Mapped[int] = setting(2)
+    prompts_per_week: Mapped[int] = setting(3)
     paused: Mapped[bool] = setting(False)
 
 

@@ -26,6 +26,7 @@ class Outgoing(Row):
     team_id: Mapped[int | None] = owner("teams")
     cause_id: Mapped[int | None] = owner("messages")
     """A message that the card quotes."""
+    request_id: Mapped[int | None] = owner("help_requests")
     channel: Mapped[str | None]
     thread: Mapped[str | None]
     user: Mapped[str | None]

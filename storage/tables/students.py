@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy.orm import Mapped
+from sqlalchemy.orm import Mapped, mapped_column
 
 from storage.base import Row, Secret, owner, table_rules
 
@@ -67,3 +67,5 @@ class HelpRequest(Row):
     """Set only if they chose to be named, and dropped with the text."""
     written_at: Mapped[datetime]
     sent_at: Mapped[datetime | None]
+    reached: Mapped[bool | None] = mapped_column(index=True)
+    """Whether staff got it. Null until that is known."""

@@ -26,7 +26,7 @@ def upgrade() -> None:
         ("retention_days", sa.Integer(), "30"),
         ("raises_questions", sa.Boolean(), "1"),
         ("weekly_note", sa.Boolean(), "1"),
-        ("prompts_per_week", sa.Integer(), "2"),
+        ("prompts_per_week", sa.Integer(), "3"),
         ("paused", sa.Boolean(), "0"),
     ):
         op.add_column("courses", sa.Column(name, kind, nullable=default is None, server_default=default))
@@ -38,11 +38,6 @@ def upgrade() -> None:
         students.add_column(sa.Column("email", sa.LargeBinary()))
         students.add_column(sa.Column("roster_key", sa.String()))
         students.create_unique_constraint("uq_students_course_id_roster_key", ["course_id", "roster_key"])
-    with op.batch_alter_table("outbox", table_kwargs=_KEEP_IDS) as outbox:
-        for column, table in (("team_id", "teams"), ("cause_id", "messages")):
-            outbox.add_column(sa.Column(column, sa.Integer()))
-            outbox.create_index(f"ix_outbox_{column}", [column])
-            outbox.create_foreign_key(f"fk_outbox_{column}", table, [column], ["id"], ondelete="CASCADE")
     create("duties", owner("staff", "staff"), owner("team"), sa.UniqueConstraint("staff_id", "team_id"))
     create(
         "changes",
@@ -67,6 +62,7 @@ def upgrade() -> None:
         sa.Column("name", sa.LargeBinary()),
         sa.Column("written_at", sa.DateTime(), nullable=False),
         sa.Column("sent_at", sa.DateTime()),
+        sa.Column("reached", sa.Boolean(), index=True),
     )
     create(
         "prompts",
@@ -75,3 +71,8 @@ def upgrade() -> None:
         sa.Column("made_at", sa.DateTime(), nullable=False),
         sa.UniqueConstraint("team_id", "key"),
     )
+    with op.batch_alter_table("outbox", table_kwargs=_KEEP_IDS) as outbox:
+        for column, table in (("team_id", "teams"), ("cause_id", "messages"), ("request_id", "help_requests")):
+            outbox.add_column(sa.Column(column, sa.Integer()))
+            outbox.create_index(f"ix_outbox_{column}", [column])
+            outbox.create_foreign_key(f"fk_outbox_{column}", table, [column], ["id"], ondelete="CASCADE")

@@ -1,0 +1,1 @@
+"""What the bot says unasked in a team's channel."""
