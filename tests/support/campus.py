@@ -98,3 +98,13 @@ class Campus:
     async def schedule_reports(self, zone, day, hour, channel="staff"):
         form = await self.command(ADMIN, channel, "reports")
         return await self.submit(ADMIN, form, {"zone": zone, "day": day, "hour": hour})
+
+    async def configure(self, section, **values):
+        form = await self.press(ADMIN, await self.command(ADMIN, "staff", "settings"), section)
+        return await self.submit(ADMIN, form, values)
+
+    async def wait_until(self, weekday, hour):
+        """The next such hour, in UTC. Monday is 0."""
+        now = self.bot.services.clock()
+        then = now.replace(hour=hour, minute=0, second=0) + timedelta(days=(weekday - now.weekday()) % 7)
+        await self.wait(seconds=((then - now) % timedelta(days=7)).total_seconds())
