@@ -49,7 +49,7 @@ async def test_it_goes_on_to_other_staff_then_to_their_channel_and_a_failure_is_
     async def send():
         await campus.press("Bo", await preview(campus, "Bo"), "Send with my name")
 
-    await campus.close_inbox("Uma")
+    campus.close_inbox("Uma")
     await send()
     assert "Bo in otters asks for help" in (await campus.latest(TA)).text
     assert [each.inbox_closed_at for each in await campus.rows(Consent)] == [None] * 3
