@@ -47,20 +47,20 @@ async def model_server():
 @pytest.fixture(params=[DiscordCampus, SlackCampus], ids=["discord", "slack"])
 async def campus(request, tmp_path, classifier, model_server, caplog):
     async with request.param(tmp_path / "home", classifier, model_server).open() as opened:
-        yield opened
+        yield await opened.with_staff_channel()
     assert [record.getMessage() for record in caplog.get_records("call") if record.levelname == "ERROR"] == []
 
 
 @pytest.fixture
 async def slack(tmp_path, classifier, model_server):
     async with SlackCampus(tmp_path / "home", classifier, model_server).open() as opened:
-        yield opened
+        yield await opened.with_staff_channel()
 
 
 @pytest.fixture
 async def discord_campus(tmp_path, classifier, model_server):
     async with DiscordCampus(tmp_path / "home", classifier, model_server).open() as opened:
-        yield opened
+        yield await opened.with_staff_channel()
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ async def test_it_goes_on_to_other_staff_then_to_their_channel_and_a_failure_is_
     await send()
     assert "Bo in otters asks for help" in (await campus.latest(TA)).text
     assert [each.inbox_closed_at for each in await campus.rows(Consent)] == [None] * 3
-    await campus.command(ADMIN, "staff", "remove-staff", person=TA)
+    campus.close_inbox(TA)
     await send()
     assert "Bo in otters asks for help" in (await campus.posts("staff"))[-1].text
     await campus.shut_bot_out("staff")

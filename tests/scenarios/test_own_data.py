@@ -74,7 +74,7 @@ async def test_a_deleted_message_a_deleted_channel_and_the_bots_removal_leave_no
     assert not {"messages", "utterances", "nudge_causes", "teams"} & left.keys() and NEUTRAL not in str(left)
 
     await campus.remove_bot()
-    assert (await dump(campus.store)).keys() <= {"key_checks", "deletions"}
+    assert (await dump(campus.store)).keys() <= {"key_checks", "deletions", "heartbeats"}
 
 
 async def test_the_end_of_term_exports_no_words_and_leaves_nothing(campus):
@@ -83,4 +83,4 @@ async def test_the_end_of_term_exports_no_words_and_leaves_nothing(campus):
     assert TA.encode() in exported.files["audit-log.txt"]
     await campus.press(ADMIN, exported, "Delete everything")
     await campus.say("Bo", "otters", NEUTRAL)
-    assert (await dump(campus.store)).keys() <= {"key_checks", "deletions"}
+    assert (await dump(campus.store)).keys() <= {"key_checks", "deletions", "heartbeats"}

@@ -112,10 +112,11 @@ async def test_another_language_is_talked_through_and_distress_gets_the_contacts
 
 
 async def test_whoever_it_cannot_pair_with_gets_an_answer_and_is_not_stored(campus):
-    await campus.say("Dan", "otters", "@Deskmate hello")
-    await campus.say("Dan", "otters", "@Deskmate hello again")
+    await campus.redeliver(await campus.say("Dan", "otters", "@Deskmate hello"))
+    for _ in range(4):
+        await campus.say("Dan", "otters", "@Deskmate hello again")
     await campus.say(TA, "otters", "@Deskmate hello")
-    _notice, to_dan, to_staff = await campus.posts("otters")
+    _notice, to_dan, _second, _third, to_staff = await campus.posts("otters")
     assert to_dan.text == to_staff.text
     assert "take part" not in to_dan.text
     await campus.say("Dan", None, "hello")

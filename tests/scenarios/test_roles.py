@@ -3,7 +3,7 @@
 from adapters.cards import Button, card
 from adapters.events import Invocation, Person, Place
 from storage import courses, students
-from storage.tables import Choice, Course
+from storage.tables import Choice, Course, Team
 from tests.support.campus import ADMIN, TA
 from tests.support.dump import dump
 from tests.support.lines import OTHERING
@@ -28,20 +28,20 @@ async def test_each_role_can_do_just_what_it_should(campus):
     anyone, staff, admins = FOR_ANYONE.split(), FOR_STAFF.split(), FOR_ADMINS.split()
     names = [action.name for action in campus.bot.actions]
     assert sorted(names) == sorted(anyone + staff + admins)
-    [course] = await campus.rows(Course)
+    [course], [team] = await campus.rows(Course), await campus.rows(Team)
     platform, place = (
         campus.bot.services.platforms[course.platform],
-        Place(course.platform, course.space, course.report_channel),
+        Place(course.platform, course.space, team.channel),
     )
     for start in range(0, len(names), 25):
         buttons = tuple(Button(name, name, "0") for name in names[start : start + 25])
         await platform.send(place, card("Try these", buttons=buttons), f"try-{start}")
-    posts = await campus.posts("staff")
+    posts = await campus.posts("otters")
 
     campus.runs_jobs = False
     for user, allowed in (("Bo", anyone), (TA, anyone + staff), (ADMIN, names)):
         refused = []
-        for post in posts:
+        for post in posts[1:]:
             for name in post.buttons:
                 answer = await campus.press(user, post, name)
                 refused += [name] * any(refusal in answer.text for refusal in REFUSALS)

@@ -16,10 +16,11 @@ from storage.encryption import CIPHER_OF, Cipher
 from storage.errors import StoreError
 from storage.store import open_store
 from storage.tables import Course, Outgoing, Pairing, Student, Turn
+from tests.support.dump import IN_EXPORT, NOT_IN_EXPORT
 from tests.support.rows import rows
 
 IMPERSONAL = {"courses", "deletions", "exercises", "key_checks", "model_use", "reports", "staff", "teams"}
-IMPERSONAL |= {"changes", "duties", "gaps", "prompts"}
+IMPERSONAL |= {"changes", "duties", "gaps", "prompts", "heartbeats", "backlogs", "absences"}
 PLAIN_COLUMNS = {
     *("platform", "space", "channel", "thread", "user", "external_id", "message_id", "key", "fingerprint", "wording"),
     *("time_zone", "report_channel", "report_day", "choice", "context", "label", "kind", "model_version"),
@@ -79,12 +80,30 @@ async def test_a_database_of_the_first_schema_opens_whole(tmp_path):
         assert await rows(store, Turn) == await rows(store, Outgoing) == []
 
 
-def test_every_personal_table_cascades_from_a_student():
+def going_with(owner):
     def owned(table):
         owners = {key.column.table for key in table.foreign_keys if key.ondelete == "CASCADE"} - {table}
-        return table.name == "students" or any(map(owned, owners))
+        return table.name == owner or any(map(owned, owners))
 
-    assert {table.name for table in Row.metadata.tables.values() if not owned(table)} == IMPERSONAL
+    return {table.name for table in Row.metadata.tables.values() if owned(table)}
+
+
+def test_every_personal_table_goes_with_its_student_and_is_in_their_export():
+    assert Row.metadata.tables.keys() - going_with("students") == IMPERSONAL
+    assert going_with("students") == IN_EXPORT.keys() | NOT_IN_EXPORT.keys()
+
+
+def test_every_table_goes_with_its_course():
+    assert Row.metadata.tables.keys() - going_with("courses") == {"deletions", "heartbeats", "key_checks"}
+
+
+@pytest.mark.parametrize("owner", ["students", "teams", "messages"])
+def test_no_row_points_at_something_deleted(owner):
+    links = [key for table in Row.metadata.tables.values() for key in table.foreign_keys]
+    kept = {str(key.parent) for key in links if key.column.table.name == owner and key.ondelete != "CASCADE"}
+    assert kept <= {"model_use.student_id", "nudge_causes.message_id"}
+    columns = [table.c.get(f"{owner[:-1]}_id") for table in Row.metadata.tables.values()]
+    assert {str(each) for each in columns if each is not None and not each.foreign_keys} <= {"outbox.message_id"}
 
 
 def test_a_new_text_column_is_encrypted_or_listed_as_plain():

@@ -19,7 +19,7 @@ from tests.support.sandbox import sandbox_folder
 
 ADMIN, TA = "Prof Adler", "Tariq"
 STUDENTS = ("Ana Ruiz", "Bo", "Cleo", "Dan")
-CHANNELS = ("otters", "herons", "staff", "general")
+CHANNELS = ("otters", "herons", "general")
 
 
 @dataclass
@@ -66,7 +66,13 @@ class Campus:
     async def rows(self, table):
         return await rows(self.store, table)
 
+    async def with_staff_channel(self):
+        if "staff" not in await self.channel_names():
+            await self.add_channel("staff", private=True, members=[ADMIN, TA])
+        return self
+
     async def set_up_course(self, taking_part=STUDENTS[:3]):
+        await self.with_staff_channel()
         await self.command(ADMIN, "otters", "add-team")
         await self.command(ADMIN, "staff", "add-staff", person=TA)
         await self.schedule_reports("Europe/London", "Monday", "09:00")

@@ -17,6 +17,7 @@ IN_EXPORT = {
     "help_requests": "requests_for_help",
     "model_use": "model_requests",
 }
+NOT_IN_EXPORT = {"outbox": "a card is dropped as it is sent"}
 
 
 async def dump(store):
