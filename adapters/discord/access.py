@@ -40,7 +40,7 @@ async def let_in(server: Server, channel: discord.TextChannel, user: int) -> Non
         return
     allow, deny = channel.overwrites_for(member).pair()
     deny.view_channel = False  # whatever else a moderator denied them stays denied
-    allow |= TO_WORK & channel.permissions_for(server.me) & ~deny
+    allow |= TO_WORK & server.me.guild_permissions & channel.permissions_for(server.me) & ~deny
     await channel.set_permissions(member, overwrite=discord.PermissionOverwrite.from_pair(allow, deny))
 
 

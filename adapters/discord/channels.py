@@ -73,7 +73,7 @@ async def create(server: Server, name: str) -> Channel:
             category = usable[0] if usable else await guild.create_category(title, overwrites=overwrites)
             made = await guild.create_text_channel(name_for(name), category=category, overwrites=overwrites)
         except discord.HTTPException as error:
-            # Somebody else may have filled the server or the category since they were counted.
+            # The count falls short where Discord left out channels that the bot cannot see.
             if error.code == _SERVER_FULL_CODE:
                 raise AdapterError(_SERVER_FULL) from error
             if not (usable and error.code == _INVALID_FORM_CODE and "parent_id" in error.text):

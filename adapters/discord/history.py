@@ -47,7 +47,8 @@ async def _with_threads(channel: discord.TextChannel, since: datetime) -> AsyncI
         except discord.NotFound:  # deleted since it was listed, so nothing of it is missing
             continue
         except discord.Forbidden as error:
-            refusal = error
+            if not thread.is_private():  # Discord may list a private one that the bot is not in
+                refusal = error
     if refusal:
         raise refusal
 

@@ -33,9 +33,11 @@ class Server:
 
     async def channel(self, place: Place, *, fresh: bool = True) -> discord.TextChannel:
         """The gateway's copy lags behind the bot's own changes, so it is used only if not `fresh`."""
-        known = None if fresh else self.guild.get_channel(int(place.channel))
+        channel: object = None if fresh else self.guild.get_channel(int(place.channel))
         try:
-            channel = known or await self.guild.fetch_channel(int(place.channel))
+            # Of a channel that the bot cannot see, the gateway gives a made-up name and made-up permissions.
+            if not (isinstance(channel, discord.TextChannel) and channel.permissions_for(self.me).view_channel):
+                channel = await self.guild.fetch_channel(int(place.channel))
         except discord.NotFound as error:
             raise AdapterError("That channel no longer exists. Choose another.") from error
         except discord.Forbidden as error:

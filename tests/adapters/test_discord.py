@@ -85,7 +85,7 @@ async def test_a_deleted_thread_takes_its_messages_along(discord_campus):
     await campus.set_up_course()
     parent = await campus.say("Bo", "otters", "parent")
     await campus.say("Bo", "otters", "inside", thread=parent)
-    await campus.env.bot.http.delete_channel(parent.handle.id)
+    campus.env.backend.delete_channel(parent.handle.id)
     await campus.settle()
     assert [message.text for message in await campus.rows(Message)] == ["parent"]
 

@@ -7,12 +7,14 @@ import discord
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from simcord.enums import ChannelType
+from simcord.backend.models import Overwrite
+from simcord.enums import ChannelType, OverwriteType
 
 from adapters.cards import card
 from adapters.discord import channels, servers
 from adapters.platform import AdapterError, Busy, Channel
 from tests.support.campus import ADMIN, CHANNELS, TA
+from tests.support.discord_admin import VIEW
 
 OWNER = "Intro to Programming Owner"
 SEES, BLIND = discord.PermissionOverwrite(view_channel=True), discord.PermissionOverwrite(view_channel=False)
@@ -31,9 +33,12 @@ async def set_access(campus, channel, user, allowed):
     await campus.platform.set_access(campus.place(channel), str(campus.users[user].id), allowed=allowed)
 
 
-def fill(campus, count, parent=None):
+def fill(campus, count, parent=None, hidden=False):
+    overwrites = [Overwrite(campus.guild.id, OverwriteType.ROLE, 0, VIEW)] if hidden else []
     for number in range(count):
-        campus.env.backend.create_channel(campus.guild.id, f"old-{number}", parent_id=parent, announce=False)
+        campus.env.backend.create_channel(
+            campus.guild.id, f"old-{number}", parent_id=parent, overwrites=overwrites, announce=False
+        )
 
 
 def categories(campus):
@@ -59,7 +64,7 @@ async def channel_for_role(campus, *people):
     [
         ("Team 7: Ana's  Otters!", "team-7-anas-otters"),
         ("#@everyone", "everyone"),
-        ("Équipe ＿ टीम 🦦", "équipe-टीम-🦦"),
+        ("Équipe / टीम 🦦", "équipe-टीम-🦦"),
         ("?!", "team"),
     ],
 )
@@ -133,16 +138,12 @@ async def test_a_category_is_used_in_any_letter_case_unless_it_is_closed_to_the_
     assert (await create(campus, "seals")).category == "TEAMS 2"
 
 
-async def test_a_category_that_fills_up_meanwhile_is_passed_over(campus, monkeypatch):
-    category, count = campus.guild.create_category("Teams"), discord.Guild.fetch_channels
-
-    async def count_then_fill(guild):
-        counted = await count(guild)
-        fill(campus, 50, category.id)
-        return counted
-
-    monkeypatch.setattr(discord.Guild, "fetch_channels", count_then_fill)
+async def test_channels_hidden_from_the_bot_count_toward_both_limits(campus):
+    fill(campus, 50, campus.guild.create_category("Teams").id, hidden=True)
     assert (await create(campus, "seals")).category == "Teams 2"
+    fill(campus, 500 - 53 - len(CHANNELS), hidden=True)
+    with pytest.raises(AdapterError, match="limit of 500 channels"):
+        await create(campus, "walruses")
 
 
 async def test_a_full_server_is_named_as_the_cause_and_gets_no_empty_category(campus):

@@ -53,6 +53,7 @@ async def test_history_has_every_page_of_a_channel_and_of_its_threads(campus):
     private = thread(campus, "private", archived=True, type=ChannelType.PRIVATE_THREAD)
     campus.env.backend.add_thread_member(private.id, campus.env.bot.user.id)
     expected["private"] = str(private.id)
+    thread(campus, "closed to the bot", type=ChannelType.PRIVATE_THREAD)
     thread(campus, "another team's", channel="herons")
     events = await read(campus, since)
     assert sorted((each.text, each.place.thread) for each in events) == sorted(expected.items())
@@ -70,6 +71,13 @@ async def test_history_reads_as_the_events_did(campus):
     assert vars(post) == vars(heard[0]) | {"backfilled": True}
     assert (type(post), post.author.name) == (MessagePosted, "Bo (otters)")
     assert (type(edit), edit.message.text, edit.message.backfilled) == (MessageEdited, "second", True)
+
+
+async def test_an_inbox_has_a_history_too(campus):
+    since, heard = campus.now(), overhear(campus)
+    await campus.say("Bo", None, "are you there?")
+    [read] = [each async for each in campus.platform.history(heard[0].place, since)]
+    assert vars(read) == vars(heard[0]) | {"backfilled": True}
 
 
 async def test_history_that_discord_would_give_as_empty_is_an_error(campus):

@@ -18,6 +18,7 @@ from tests.support.discord_host import Host
 from tests.support.discord_rules import Rules
 from tests.support.discord_server import TOKEN
 
+_SWITCHED_ON = discord.Intents(message_content=True)
 _SELECT = discord.ComponentType.select.value
 
 
@@ -47,7 +48,7 @@ class DiscordCampus(Administration, Campus):
     @asynccontextmanager
     async def _simulation(self):
         # Not simcord.run, which cannot be entered and left in two tasks, as a fixture is.
-        self.env = simcord.Env(await self._new_client(), settle_timeout=20)
+        self.env = simcord.Env(await self._new_client(), settle_timeout=20, approved_intents=_SWITCHED_ON)
         self.host.backend = self.env.backend
         self.rules.confine(self.env.backend)
         await self.env.start()
@@ -61,6 +62,7 @@ class DiscordCampus(Administration, Campus):
         finally:
             await self.env.shutdown()
             await self._process.aclose()
+        assert not self.rules.breaches, "\n".join(self.rules.breaches)
         self.env.raise_errors()
 
     def now(self):
@@ -94,7 +96,6 @@ class DiscordCampus(Administration, Campus):
         return re.sub(f"@({'|'.join(names)})", lambda name: f"<@{names[name[1]]}>", text)
 
     async def _seen(self, message):
-        assert len(message.content) <= 2000
         markdown = message.content or "".join(embed.description for embed in message.embeds)
         return Seen(
             text=re.sub(r"\\(.)|\*\*", lambda mark: mark[1] or "", markdown),

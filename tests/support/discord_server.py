@@ -33,6 +33,7 @@ class DiscordServer(Loopback):
         super().__init__()
         self.allows_message_content = True
         self.commands = self.intents = None
+        self.sessions = 0
         self.posted = asyncio.Queue()
         self.connected = asyncio.Event()
         self.app.router.add_route("*", "/api/{path:.*}", self._api)
@@ -45,6 +46,9 @@ class DiscordServer(Loopback):
 
     async def direct_message(self, content):
         await self._socket.send_json({"op": 0, "s": 2, "t": "MESSAGE_CREATE", "d": message(STUDENT, content)})
+
+    async def break_session(self, resumable):
+        await self._socket.send_json({"op": 7, "d": None} if resumable else {"op": 9, "d": False})
 
     async def _api(self, request):
         if request.headers["Authorization"] != f"Bot {TOKEN}":
@@ -72,7 +76,10 @@ class DiscordServer(Loopback):
                 await socket.send_json({"op": 11})
             elif packet["op"] == 2 and not self.allows_message_content:
                 await socket.close(code=4014)
+            elif packet["op"] == 6:
+                await socket.send_json({"op": 0, "s": 2, "t": "RESUMED", "d": {}})
             elif packet["op"] == 2:
+                self.sessions += 1
                 self.intents = packet["d"]["intents"]
                 ready = {"user": BOT, "guilds": [], "session_id": "1", "application": {"id": "10", "flags": 0}}
                 ready["resume_gateway_url"] = self.settings["DISCORD_GATEWAY_URL"]
