@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 
-from adapters.cards import Card, Part, Reply, card, shorten
+from adapters.cards import Card, Command, Part, Reply, card, shorten
 from adapters.events import Invocation
 from adapters.platform import HELP_ACTION, SLASH_COMMAND, AdapterError
 from bot.actions import NO_COURSE, Action, Request, Role
@@ -20,6 +20,12 @@ _NOT_ALLOWED = {
     Role.STAFF: "That is for course staff. An admin can add you with /deskmate add-staff.",
     Role.ADMIN: "That is for admins of this server or workspace. Ask one of them to run it.",
 }
+_HELP_SECTIONS = {"For anyone": {Role.ANYONE, Role.PARTICIPANT}, "For staff": {Role.STAFF}, "For admins": {Role.ADMIN}}
+
+
+def _usage(command: Command) -> str:
+    option = f" [{command.option.name}]" if command.option else ""
+    return f"/{SLASH_COMMAND} {command.name}{option}: {command.description}"
 
 
 class Dispatcher:
@@ -92,14 +98,13 @@ class Dispatcher:
 
     async def _help(self, request: Request) -> Card:
         offered = request.roles | {Role.PARTICIPANT}
-        usage = [
-            f"/{SLASH_COMMAND} {action.name}{f' [{action.option.name}]' if action.option else ''}: {action.description}"
-            for action in self._actions.values()
-            if action.description and action.role in offered
-        ]
+        usage: list[Part | str] = []
+        for heading, roles in _HELP_SECTIONS.items():
+            commands = [each.command for each in self.actions if each.command and each.role in offered & roles]
+            usage += [Part("heading", heading), "\n".join(map(_usage, commands))] if commands else []
         return card(
             Part("heading", "Deskmate is an AI that helps teams keep everyone in the work"),
             consent.status(request.course, request.enrolment, self._services.clock()) if request.known_course else "",
             "Deskmate is paused in this course." if request.known_course and request.course.paused else "",
-            "\n".join(usage),
+            *usage,
         )

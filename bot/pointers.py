@@ -14,6 +14,10 @@ NO_COURSE_YET = card(
 )
 # Teammates can read this, so it is the same for everybody and says nothing of anybody's choice.
 HOW_TO_PAIR = card("Hi, I'm Deskmate, an AI study partner. Use /deskmate pair to pair with me, or /deskmate help.")
+FOR_STAFF = card(
+    "Hi, I'm Deskmate, an AI. /deskmate report gives you a report, and /deskmate help lists the rest. Send me a zip "
+    "to add an exercise. To try pairing as a student would, take part with /deskmate join."
+)
 PER_MINUTE = 3
 _RESENT_WITHIN = timedelta(minutes=10)
 _log = logging.getLogger(__name__)

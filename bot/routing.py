@@ -9,7 +9,7 @@ from bot.intake import Intake, Post
 from bot.partner import attachments, hearing
 from bot.partner.availability import why_not
 from bot.partner.workbench import Workbench
-from bot.pointers import HOW_TO_PAIR, NO_COURSE_YET, Pointers
+from bot.pointers import FOR_STAFF, HOW_TO_PAIR, NO_COURSE_YET, Pointers
 from bot.services import Services
 from storage import audit, courses, gaps, messages, nudges, pairings, students
 from storage.store import Session
@@ -100,6 +100,8 @@ class Router:
             return None
         if any(student.takes_part for student in welcome):  # a late copy of what they wrote before
             return None
+        if await courses.staffed_by(session, place.platform, place.space, message.author.id):
+            return FOR_STAFF
         course = next(iter(course_of.values()), None) or await courses.find(session, place.platform, place.space)
         if course is None or (welcome and len(enrolments) > 1):
             return NO_COURSE_YET

@@ -78,14 +78,14 @@ def _week(held: Held, start: datetime, zone: ZoneInfo) -> str:
         return " ".join(["I hold no team messages of yours from these days.", *lines])
     days = {message.sent_at.astimezone(zone).date() for message in written.values()}
     questions = [message for message in written.values() if message.is_question]
+    answered = sum(each.answered_at is not None for each in questions)
     sure = [
         each.label for each in held.utterances if each.message_id in written and each.confident and not each.withdrawn
     ]
     return "\n".join(
         [
             f"You wrote {counted(len(written), 'message')} to your team, on {counted(len(days), 'day')}.",
-            f"You asked {counted(len(questions), 'question')}, "
-            f"and {sum(each.answered_at is not None for each in questions)} got a reply.",
+            *([f"You asked {counted(len(questions), 'question')}, and {answered} got a reply."] if questions else []),
             f"I was sure that {counted(sure.count('inclusive'), 'sentence')} brought others in, "
             f"and that {sure.count('exclusive')} could leave somebody out.",
             *lines,
