@@ -8,7 +8,7 @@ from adapters.events import Place
 from adapters.slack import messages
 from adapters.slack.api import Json
 
-# Slack splits a post whose text passes 4,000 bytes, and repeats its blocks in every piece.
+# Slack splits a post whose text passes about 4,000 bytes, and one with blocks can then show twice.
 _MAX_FALLBACK_BYTES = 3900
 _MAX_LABEL = 75
 _BUTTONS_IN_A_ROW = 5

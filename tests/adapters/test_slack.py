@@ -29,6 +29,7 @@ async def test_a_command_is_read_as_typed(slack):
 
 
 async def test_an_admin_who_lost_the_role_cannot_send_an_open_form(slack):
+    await slack.with_staff_channel()
     form = await slack.command(ADMIN, "staff", "reports")
     slack.server.users[slack.users[ADMIN]]["is_admin"] = False
     assert "That is for admins" in (await slack.submit(ADMIN, form, form.form)).text

@@ -152,7 +152,7 @@ def test_each_limit_on_a_view_can_fail(fields, argument):
 @pytest.mark.parametrize("letters", ["x", "語", "🦦", "&<", "<!channel> <@U1> "])
 async def test_the_longest_card_in_any_script_arrives_once_whole_and_pings_nobody(bare, letters):
     longest = card((letters * MAX_CARD_LENGTH)[:MAX_CARD_LENGTH])
-    await bare.platform.send(bare.place("staff"), longest, "key")
-    [post] = await bare.posts("staff")
+    await bare.platform.send(bare.place("general"), longest, "key")
+    [post] = await bare.posts("general")
     assert (post.text, post.pings) == (longest.plain_text, False)
     assert render.escaped_text(longest).count("&") == render.escaped_text(longest).count(";")

@@ -8,7 +8,7 @@ from adapters.cards import MAX_BUTTONS, Button, Field, FieldError, File, Form, P
 from adapters.slack import interactions, work
 from tests.support import slack_listener
 from tests.support.slack_blocks import text_of
-from tests.support.slack_campus import until
+from tests.support.slack_replies import until
 
 bare = slack_listener.bare
 FORM = Form(

@@ -7,8 +7,8 @@ import pytest
 from adapters.events import BotRemoved, Connected, PlaceDeleted
 from adapters.slack import connection, work
 from tests.support import slack_listener
-from tests.support.slack_campus import until
 from tests.support.slack_directory import TEAM
+from tests.support.slack_replies import until
 
 bare = slack_listener.bare
 CONNECTED = Connected("slack", frozenset({TEAM}))
