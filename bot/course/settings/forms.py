@@ -27,7 +27,8 @@ async def _overview(request: Request) -> Reply:
     parts: list[Part | str] = [
         Part("heading", f"Settings of {course.name}"),
         _PAUSED if course.paused else "",
-        f"{counted(len(teams), 'team')}. Known members yet to answer the notice: {waiting}. {applying.next_report(course)}",
+        f"{counted(len(teams), 'team')}. Known members yet to answer the notice: {waiting}.",
+        applying.next_report(course),
     ]
     for title, section in SECTIONS.items():
         parts += [
