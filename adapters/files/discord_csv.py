@@ -14,7 +14,7 @@ from adapters.files.talk import Channel, Ids, Reading, place_in
 from adapters.files.talk_table import rows_of
 from adapters.files.times import read_times
 
-_HEADER = {"authorid", "author", "date", "content", "attachments"}
+_HEADER = {"author", "id", "date", "content", "attachments"}
 # Server - Parent - Name [id] (dates) [part 2], where a thread's parent is its channel.
 _FILE_NAME = re.compile(r"(?P<title>.+) \[(?P<id>\d+)\](?: \([^()]*\)| \[part \d+\])*")
 _PART = re.compile(r" \[part \d+\]$")
@@ -38,7 +38,7 @@ class _Source:
 def is_export(file: File) -> bool:
     if file.suffix == ".xlsx":
         return bool(_FILE_NAME.fullmatch(file.path.stem))
-    return any(_HEADER.issubset(re.findall(r"\w+", line)) for line in file.start.lower().splitlines())
+    return any(_HEADER.issubset(re.findall(r"author|[a-z]+", line)) for line in file.start.lower().splitlines())
 
 
 def read(files: Sequence[File], already_read: Collection[str], reading: Reading) -> Iterator[Channel]:
@@ -53,7 +53,7 @@ def read(files: Sequence[File], already_read: Collection[str], reading: Reading)
     bots: set[str] = set()
     for file, source in sources.items():
         team = parents[file] or source
-        rows = rows_of(file, [["author"], ["date"], ["content"]], ["authorid", "attachments"])
+        rows = rows_of(file, [["author"], ["date"], ["content"]], ["authorid", "author id", "attachments"])
         if source.title[0] == "Direct Messages":
             reading.skipped["direct_message"] += len(rows)
         elif f"discord:{team.id}" in already_read:
@@ -100,7 +100,7 @@ def _messages(
     some_untagged = any(cells["author"] and not _TAGGED.fullmatch(cells["author"]) for _, cells in rows)
     ids = Ids()
     for (_, cells), at in zip(rows, times, strict=True):
-        name, text, account = cells["author"], cells["content"], cells.get("authorid", "")
+        name, text, account = cells["author"], cells["content"], cells.get("authorid") or cells.get("author id", "")
         tagged = _TAGGED.fullmatch(name)
         if not name:
             yield "no_author"

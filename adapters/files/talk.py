@@ -73,9 +73,14 @@ def tidy(name: str) -> str:
     return " ".join(normalize("NFC", name).split())
 
 
+def name_key(name: str) -> str:
+    """The same for a name typed with other capitals, spaces, or a full stop or colon after it."""
+    return " ".join(normalize("NFKC", name).casefold().split()).rstrip(".:")
+
+
 def speaker_in(channel_id: str, name: str) -> Person:
     """Known by name alone, "Speaker 1" of one team is not "Speaker 1" of the next."""
-    return Person(f"{channel_id}/{tidy(name).casefold()}", tidy(name))
+    return Person(f"{channel_id}/{name_key(name)}", tidy(name))
 
 
 def place_in(channel_id: str, thread: str | None = None) -> Place:

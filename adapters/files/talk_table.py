@@ -10,7 +10,7 @@ from typing import cast
 from adapters.events import MessagePosted
 from adapters.files.archives import File
 from adapters.files.tables import Row, read_table
-from adapters.files.talk import ORIGIN, USUAL_GAP, Channel, Ids, NotTalk, Reading, place_in, speaker_in, tidy
+from adapters.files.talk import ORIGIN, USUAL_GAP, Channel, Ids, NotTalk, Reading, name_key, place_in, speaker_in, tidy
 from adapters.files.times import is_clock, read_offsets, read_times
 from adapters.platform import AdapterError
 
@@ -71,7 +71,7 @@ def read(file: File, reading: Reading) -> Iterator[Channel]:
         elif not row.get(speaker or "") or (team and not row.get(team)):
             left_out["team" if row.get(speaker or "") else "speaker"].append(line)
         else:
-            teams[tidy(row[team]).casefold() if team else str(file.path)].append(index)
+            teams[name_key(row[team]) if team else str(file.path)].append(index)
     for lacking, lines in left_out.items():
         reading.skipped["no_team" if lacking == "team" else "no_author"] += len(lines)
         reading.warnings.append(
@@ -81,10 +81,10 @@ def read(file: File, reading: Reading) -> Iterator[Channel]:
         reading.warnings.append(f"{file}, line {blank[0]} has no time. Rows like it keep their place: {len(blank):,}.")
 
     def messages(channel_id: str, indexes: Sequence[int], placed: Iterable[datetime]) -> Iterator[MessagePosted]:
-        ids = Ids()
+        ids, names = Ids(), _usual_spellings(rows[index][1][speaker or ""] for index in indexes)
         for index, at in zip(indexes, placed, strict=True):
             row, given = rows[index][1], times[index]
-            author, said = speaker_in(channel_id, row[speaker or ""]), row[text or ""]
+            author, said = speaker_in(channel_id, names[name_key(row[speaker or ""])]), row[text or ""]
             # With no times, "ok" in one file and "ok" in the next are two messages.
             message_id = ids.of(given.timestamp() if given else file.path, author.id, said)
             yield MessagePosted(place_in(channel_id), message_id, author, said, at)
@@ -96,9 +96,13 @@ def read(file: File, reading: Reading) -> Iterator[Channel]:
         else:
             placed = _spaced([offsets[index] if offsets else None for index in indexes])
         channel_id = f"{'table' if timed else 'untimed'}:{key}"
-        name = tidy(rows[indexes[0]][1][team]) if team else file.path.stem
+        name = _usual_spellings(rows[index][1][team] for index in indexes)[key] if team else file.path.stem
         origin = file.path.stem if team else file.path.parent.name
         yield Channel(channel_id, name, messages(channel_id, indexes, placed), timed=timed, origin=origin)
+
+
+def _usual_spellings(names: Iterable[str]) -> dict[str, str]:
+    return {name_key(name): tidy(name) for name, _ in reversed(Counter(names).most_common())}
 
 
 def _joined(day: str, clock: str) -> str:

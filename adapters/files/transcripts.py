@@ -14,7 +14,7 @@ from datetime import timedelta
 
 from adapters.events import MessagePosted
 from adapters.files.archives import File
-from adapters.files.talk import ORIGIN, Channel, NotTalk, Reading, place_in, speaker_in, tidy
+from adapters.files.talk import ORIGIN, Channel, NotTalk, Reading, name_key, place_in, speaker_in, tidy
 from adapters.files.text import decode, read_at_most
 
 MAX_BYTES = 64 * 2**20
@@ -150,7 +150,7 @@ def _utterances(cues: Sequence[_Cue]) -> Iterator[_Cue]:
     # Kept by speaker, so that somebody else's "mm-hm" does not cut a sentence in two.
     unfinished: dict[str, list[_Cue]] = {}
     for cue in (cue for cue in cues if cue.speaker):
-        pieces = unfinished.setdefault(cue.speaker.casefold(), [])
+        pieces = unfinished.setdefault(name_key(cue.speaker), [])
         if pieces and cue.start - pieces[-1].end >= PAUSE_MS:
             yield _finish(pieces)
         start = 0

@@ -99,7 +99,7 @@ def test_csv_tells_bots_by_their_tags_and_notices_by_their_words(tmp_path):
 
 def test_an_old_csv_that_a_spreadsheet_saved_keeps_its_people_apart(tmp_path):
     rows = [("1.23E+17", name, "25-Mar-21 07:29 PM", "hi", "", "") for name in ("Ana#0018", "Bo#7001")]
-    header = ("AuthorID", "Author", "Date", "Content", "Attachments", "Reactions")
+    header = ("Author ID", "Author", "Date", "Content", "Attachments", "Reactions")
     found = Read(write(tmp_path / "otters.csv", table([header, *rows])))
     assert len({message.author.id for message in found.messages["otters"]}) == 2
     assert found.talk == {"otters": [("Ana", "hi"), ("Bo", "hi")]}

@@ -82,14 +82,14 @@ def test_rows_that_lack_something_are_counted_and_pointed_out(tmp_path):
     rows = [
         ("team", "speaker", "text", "timestamp"),
         ("Otters", "Ana", "one", "2027-02-01 09:05"),
-        ("otters ", "ANA", "two", ""),
+        ("otters. ", "ANA", "two", ""),
         ("Otters", "Bo", "lost", "31/02/2027"),
         ("Otters", "", "lost", "2027-02-01 09:06"),
         ("", "Bo", "lost", "2027-02-01 09:07"),
         ("Otters", "Bo", "", "2027-02-01 09:08"),
     ]
     found = Read(write(tmp_path / "talk.tsv", table(rows, delimiter="\t")), zone=NEW_YORK)
-    assert (found.talk, found.times) == ({"Otters": [("Ana", "one"), ("ANA", "two")]}, [TIMES[0]] * 2)
+    assert (found.talk, found.times) == ({"Otters": [("Ana", "one"), ("Ana", "two")]}, [TIMES[0]] * 2)
     assert len({message.author.id for message in found.messages["Otters"]}) == 1
     assert found.skipped == {"unreadable_time": 1, "no_author": 1, "no_team": 1, "empty": 1}
     for cause in ("line 3 has no time", 'line 4: "31/02/2027"', "line 5 names no speaker", "line 6 names no team"):
