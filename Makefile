@@ -8,8 +8,10 @@ demo: .venv/installed
 	@$(BIN)/deskmate demo
 
 # The tests share the cores, and OpenMP threads that wait for each other would waste them.
+# Many start the real command, which without cached bytecode compiles every library each time.
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 OMP_THREAD_LIMIT=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 OMP_THREAD_LIMIT=1 PYTHONDONTWRITEBYTECODE= \
+		$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 install: .venv/installed
 
