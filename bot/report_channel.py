@@ -1,10 +1,11 @@
 """Whether a channel is fit for reports, which students must not see."""
 
 from adapters.events import Place
-from adapters.platform import AdapterError, Finding
+from adapters.platform import AdapterError, Finding, Platform
 from bot.services import Services
 from bot.words import counted, listed
 from storage import courses
+from storage.store import Store
 from storage.tables import Course
 
 SUBJECT = "Report channel's readers"
@@ -16,8 +17,12 @@ async def exposure(services: Services, course: Course, channel: str) -> Finding:
 
     Call it outside any transaction. It never fails: being unable to tell is a problem too.
     """
+    return await exposure_on(services.platforms[course.platform], services.store, course, channel)
+
+
+async def exposure_on(platform: Platform, store: Store, course: Course, channel: str) -> Finding:
     try:
-        readers = await services.platforms[course.platform].readers(Place(course.platform, course.space, channel))
+        readers = await platform.readers(Place(course.platform, course.space, channel))
     except AdapterError as error:
         return Finding(SUBJECT, "I cannot tell who can read the report channel.", str(error))
     if readers.everyone:
@@ -26,7 +31,7 @@ async def exposure(services: Services, course: Course, channel: str) -> Finding:
             "Every member, students included, can read the report channel.",
             "Make it private, or run /deskmate reports in a channel that only staff can read.",
         )
-    async with services.store.read() as session:
+    async with store.read() as session:
         allowed = await courses.staff(session, course.id) | readers.admins
     if others := sorted(person.name for person in readers.people if person.id not in allowed):
         unnamed = len(others) - _NAMES_SHOWN
@@ -41,6 +46,7 @@ async def exposure(services: Services, course: Course, channel: str) -> Finding:
             SUBJECT,
             "I cannot see who holds these roles, which can read the report channel: "
             f"{listed(sorted(readers.unlisted_roles))}.",
-            "Give each member of staff access to that channel by name, in place of the role.",
+            "Give staff access to that channel by name in place of the role, or switch on Server Members Intent "
+            "in the developer portal, under Bot.",
         )
     return Finding(SUBJECT)

@@ -6,9 +6,9 @@ import signal
 from contextlib import AsyncExitStack, suppress
 from datetime import timedelta
 
-from adapters.platform import Connection
 from bot.app import Deskmate
 from bot.clock import system_clock
+from bot.connections import connections_for, missing_token
 from bot.errors import Refusal
 from bot.partner.models import choice
 from bot.partner.models.client import ModelUnavailable
@@ -16,6 +16,7 @@ from bot.partner.tools import Tools, tools_for
 from bot.partner.turn import warm_up
 from bot.services import Services
 from bot.settings import Settings
+from storage import reading
 from storage.store import open_store
 
 # People often send one thought as several quick messages.
@@ -24,7 +25,8 @@ _log = logging.getLogger(__name__)
 
 
 async def serve(settings: Settings) -> None:
-    _require_tokens(settings)
+    if fault := missing_token(settings):
+        raise Refusal(fault)
     tools = tools_for(settings)
     async with AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings.home, settings.database_url))
@@ -42,6 +44,9 @@ async def serve(settings: Settings) -> None:
         for connection in connections:
             stack.push_async_callback(connection.close)
             bot.attach(connection)
+            # A report that is overdue must find the backlog, even if jobs start before `Connected` comes.
+            async with store.write() as session:
+                await reading.fall_behind(session, connection.name, system_clock())
             await connection.connect()
         _log.info("Connected to %s.", " and ".join(connection.name.title() for connection in connections))
 
@@ -64,44 +69,6 @@ async def serve(settings: Settings) -> None:
             for task in (*tasks, preparing):
                 task.cancel()
             await asyncio.wait([*tasks, preparing])
-
-
-def connections_for(settings: Settings, bot: Deskmate) -> list[Connection]:
-    connections: list[Connection] = []
-    if settings.discord_token:
-        from adapters.discord.connection import DiscordConnection
-
-        token = settings.discord_token.get_secret_value()
-        connections.append(
-            DiscordConnection(bot, token, _text(settings.discord_api_url), _text(settings.discord_gateway_url))
-        )
-    if settings.slack_bot_token and settings.slack_app_token:
-        from adapters.slack.connection import SlackConnection
-
-        tokens = settings.slack_bot_token.get_secret_value(), settings.slack_app_token.get_secret_value()
-        connections.append(SlackConnection(bot, *tokens, _text(settings.slack_api_url)))
-    return connections
-
-
-def _text(url: object) -> str | None:
-    return str(url) if url else None
-
-
-def _require_tokens(settings: Settings) -> None:
-    if settings.slack_bot_token and not settings.slack_app_token:
-        raise Refusal(
-            "Slack needs DESKMATE_SLACK_APP_TOKEN too. "
-            "Make one with connections:write under the app's Basic Information, and add it to .env."
-        )
-    if settings.slack_app_token and not settings.slack_bot_token:
-        raise Refusal(
-            "Slack needs DESKMATE_SLACK_BOT_TOKEN too. Copy it from the app's OAuth & Permissions page to .env."
-        )
-    if not (settings.discord_token or settings.slack_bot_token):
-        raise Refusal(
-            "No token is set. Put DESKMATE_DISCORD_TOKEN, or DESKMATE_SLACK_BOT_TOKEN and "
-            "DESKMATE_SLACK_APP_TOKEN, in .env; `deskmate demo` needs none."
-        )
 
 
 async def _prepare(tools: Tools, settings: Settings) -> None:

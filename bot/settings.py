@@ -1,11 +1,14 @@
 """The operator's settings, from the environment and from `.env` in the working folder."""
 
+import logging
 import os
+from collections.abc import Iterator
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from dotenv.parser import parse_stream
+from dotenv.parser import Binding, parse_stream
 from platformdirs import user_data_path
 from pydantic import (
     AfterValidator,
@@ -20,10 +23,11 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from adapters.quiet import quiet
 from bot.errors import Refusal
 
 PREFIX = "DESKMATE_"
-_ENV_FILE = ".env"
+ENV_FILE = Path(".env")
 _ENV_ENCODING = "utf-8-sig"
 
 
@@ -34,14 +38,21 @@ def _one_word(secret: SecretStr) -> SecretStr:
     return SecretStr(token)
 
 
+def _expanded(folder: Path) -> Path:
+    try:
+        return folder.expanduser()
+    except RuntimeError as error:
+        raise ValueError("what follows its ~ names no user") from error
+
+
 Token = Annotated[SecretStr, AfterValidator(_one_word)]
-Folder = Annotated[Path, AfterValidator(Path.expanduser)]
+Folder = Annotated[Path, AfterValidator(_expanded)]
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix=PREFIX,
-        env_file=_ENV_FILE,
+        env_file=ENV_FILE,
         env_file_encoding=_ENV_ENCODING,
         env_ignore_empty=True,
         extra="ignore",  # other programs may share .env; `load_settings` catches misspellings of ours
@@ -70,40 +81,63 @@ class Settings(BaseSettings):
     discord_gateway_url: AnyWebsocketUrl | None = None
 
 
+@dataclass(frozen=True)
+class Fault:
+    message: str
+    """The cause and the remedy."""
+    setting: str = ""
+    """The field whose value is not valid, if that is the fault."""
+
+
 def load_settings() -> Settings:
+    settings, faults = examine_settings()
+    if faults:
+        raise Refusal(faults[0].message)
+    return settings
+
+
+def examine_settings() -> tuple[Settings, list[Fault]]:
+    """All that can be read, with defaults for the rest, and every fault."""
+    overrides: dict[str, Any] = {}
     try:
-        _refuse_unknown_names(_names_in_file())
-        return Settings()
-    except UnicodeDecodeError as error:
-        raise Refusal(f"{_ENV_FILE} is not UTF-8 text. Save it as UTF-8.") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise Refusal(
-            f"{PREFIX}{str(first['loc'][0]).upper()} is not valid: {first['msg'].removeprefix('Value error, ')}. "
-            "Correct it; .env.example shows the form."
-        ) from error
+        bindings = _bindings_in_file()
+        faults = [_unreadable(binding) for binding in bindings if binding.error]
+    except UnicodeDecodeError:
+        bindings, faults = [], [Fault(f"{ENV_FILE} is not UTF-8 text. Save it as UTF-8.")]
+        overrides["_env_file"] = None
+    faults += _unknown_names([*(binding.key for binding in bindings if binding.key), *os.environ])
+    with quiet(logging.getLogger("dotenv.main")):
+        try:
+            return Settings(**overrides), faults
+        except ValidationError as error:
+            causes = {str(each["loc"][0]): each["msg"].removeprefix("Value error, ") for each in error.errors()}
+        for name, cause in causes.items():
+            overrides[name] = Settings.model_fields[name].get_default(call_default_factory=True)
+            remedy = "Correct it; .env.example shows the form."
+            faults.append(Fault(f"{PREFIX}{name.upper()} is not valid: {cause}. {remedy}", name))
+        return Settings(**overrides), faults
 
 
-def _names_in_file() -> list[str]:
-    if not Path(_ENV_FILE).is_file():
+def _bindings_in_file() -> list[Binding]:
+    if not ENV_FILE.is_file():
         return []
-    with Path(_ENV_FILE).open(encoding=_ENV_ENCODING) as file:
-        bindings = list(parse_stream(file))
-    for binding in bindings:
-        if binding.error:
-            text, first_line = binding.original
-            line = first_line + text[: len(text) - len(text.lstrip())].count("\n")
-            raise Refusal(f"Line {line} of {_ENV_FILE} cannot be read. Write each setting as NAME=value.")
-    return [binding.key for binding in bindings if binding.key]
+    with ENV_FILE.open(encoding=_ENV_ENCODING) as file:
+        return list(parse_stream(file))
 
 
-def _refuse_unknown_names(in_file: list[str]) -> None:
+def _unreadable(binding: Binding) -> Fault:
+    text, first_line = binding.original
+    line = first_line + text[: len(text) - len(text.lstrip())].count("\n")
+    return Fault(f"Line {line} of {ENV_FILE} cannot be read. Write each setting as NAME=value.")
+
+
+def _unknown_names(names: list[str]) -> Iterator[Fault]:
     known = [name.upper() for name in Settings.model_fields]
-    for name in [*in_file, *os.environ]:
+    for name in dict.fromkeys(names):
         prefix, _, rest = name.upper().partition("_")
         if f"{prefix}_" == PREFIX and rest not in known:
             close = get_close_matches(rest, known, n=1)
             remedy = f"Did you mean {PREFIX}{close[0]}?" if close else "Remove it; .env.example lists them all."
-            raise Refusal(f"{name} is not a setting. {remedy}")
+            yield Fault(f"{name} is not a setting. {remedy}")
         if f"{prefix}_" != PREFIX and rest in known and get_close_matches(f"{prefix}_", [PREFIX], cutoff=0.8):
-            raise Refusal(f"{name} is not a setting. Did you mean {PREFIX}{rest}?")
+            yield Fault(f"{name} is not a setting. Did you mean {PREFIX}{rest}?")

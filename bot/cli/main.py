@@ -30,7 +30,8 @@ def _start(context: typer.Context) -> None:
         typer.echo(context.get_help())
         return
     logs.configure(verbose=context.invoked_subcommand == "run")
-    context.obj = load_settings()
+    if context.invoked_subcommand not in ("setup", "doctor"):  # they must work when the settings are faulty
+        context.obj = load_settings()
 
 
 @app.command()
