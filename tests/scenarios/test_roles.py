@@ -13,7 +13,7 @@ FOR_ANYONE = """
     pair exercises pair-now pair-wait pair-cancel pair-join run-tests swap-roles hint sum-up show-code end-pairing
     tip-wrong tip-snooze tip-stop
 """
-FOR_STAFF = "remove-exercise contacts pause resume answer-request send-answer report"
+FOR_STAFF = "remove-exercise contacts pause resume answer-request send-answer report doctor"
 FOR_ADMINS = """
     add-team remove-team confirm-remove-team add-staff remove-staff list-staff edit-duties save-duties
     settings edit-settings save-settings audit-log export-settings offer-settings-import import-settings
