@@ -10,7 +10,7 @@ from pathlib import Path
 from adapters.cards import shorten
 from adapters.files.roster_columns import Entry, address_in, missing, tidy
 from adapters.files.roster_groupings import MAX_GROUPINGS, Grouping, groupings
-from adapters.files.roster_words import plain
+from adapters.files.roster_words import plain, team_key
 from adapters.files.tables import ROWS_ABOVE_HEADER, read_separated, rows_below
 from adapters.files.text import decode, read_at_most
 from adapters.files.workbooks import MAX_COLUMNS, Sheet, read_workbook
@@ -154,11 +154,6 @@ def _roster(file: Path, grouping: Grouping) -> Roster:
     if len(entries) > MAX_STUDENTS:
         raise AdapterError(f"{file} has over {MAX_STUDENTS:,} students. Keep only this course's.")
     return Roster(entries, grouping.notes)
-
-
-def team_key(name: str) -> str:
-    """The same for Team 1, team1 and TEAM 1."""
-    return "".join(name.casefold().split())
 
 
 def _each_once(file: Path, entries: Sequence[Entry], rows_are_people: bool) -> Iterator[Entry]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from adapters.files.roster_columns import Columns, Entry, find_columns, people_in, tidy
-from adapters.files.roster_words import Kind, is_no_team, kind_of
+from adapters.files.roster_words import Kind, is_no_team, kind_of, team_key
 from adapters.files.workbooks import Cells
 from adapters.platform import AdapterError
 
@@ -52,7 +52,8 @@ def _in_column(file: Path, title: str, index: int, columns: Columns, rows: Seque
 
     if Kind.GROUPING in columns.other:
         within = {number: tidy(cells[columns.other[Kind.GROUPING]]) or _OTHER_GROUPS for number, cells in rows}
-        placed = [(within[entry.line], entry) for entry in entries]
+        spelling = {team_key(name): name for name in reversed(within.values())}
+        placed = [(spelling[team_key(within[entry.line])], entry) for entry in entries]
     elif (kind := kind_of(title)) and kind[0] is Kind.GROUPS:
         placed = list(_by_family(entries))
     else:
@@ -82,7 +83,7 @@ def _left_out(inside: Sequence[Entry], others: Sequence[tuple[str, Entry]]) -> l
 
 def _is_written_once(teams: Sequence[str], people: Sequence[Sequence[Entry]]) -> bool:
     """As opposed to a sheet where some students just have no team yet."""
-    named = [team.casefold() for team in teams if team]
+    named = [team_key(team) for team in teams if team]
     if (
         not named
         or len(set(named)) < len(named)

@@ -32,6 +32,11 @@ def plain(text: str) -> str:
     return heading("".join(letters)).replace(" ", "")
 
 
+def team_key(name: str) -> str:
+    """The same for Team 1, team1 and TEAM 1, but not for C++ and C#."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 def _words(listed: str) -> list[str]:
     return [plain(word) for word in listed.split(",")]
 
@@ -79,11 +84,12 @@ _NOTHING = frozenset(_words(", n/a, none, null, nan, tba, tbc, tbd, unknown"))
 _NO_TEAM = _NOTHING | frozenset(
     _words(
         "no group, no groups, not in a group, no team, unassigned, not assigned, ungrouped, keine gruppe, "
-        "keine gruppen, nicht in einer gruppe, ohne gruppe, aucun groupe, pas de groupe, sans groupe, sin grupo, sin grupos, "
-        "no hay grupo, no hay grupos, ningún grupo, no está en un grupo, nenhum grupo, sem grupo, sem grupos, "
-        "nessun gruppo, senza gruppo, geen groep, geen groepen, ingen grupp, inga grupper, ingen gruppe, "
-        "ingen grupper, ei ryhmää, ei ryhmiä, brak grupy, brak grup, bez grupy, žádná skupina, bez skupiny, нет группы, "
-        "нет групп, без группы, グループなし, グループ外, 没有小组, 无小组, 沒有群組, 그룹 없음"
+        "keine gruppen, nicht in einer gruppe, ohne gruppe, aucun groupe, pas de groupe, sans groupe, "
+        "sin grupo, sin grupos, no hay grupo, no hay grupos, ningún grupo, no está en un grupo, "
+        "nenhum grupo, sem grupo, sem grupos, nessun gruppo, senza gruppo, geen groep, geen groepen, "
+        "ingen grupp, inga grupper, ingen gruppe, ingen grupper, ei ryhmää, ei ryhmiä, brak grupy, "
+        "brak grup, bez grupy, žádná skupina, bez skupiny, нет группы, нет групп, без группы, グループなし, "
+        "グループ外, 没有小组, 无小组, 沒有群組, 그룹 없음"
     )
 )
 

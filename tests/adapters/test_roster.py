@@ -127,7 +127,10 @@ def test_moodles_overview_has_no_team_of_the_unassigned_and_offers_its_groupings
     rows = [header.split(","), ["Project", "Empty", "", "", ""], ["Unused", "", "", "", ""]]
     rows += [[*(["Project", team] if team else nobody), *person] for *person, team in PEOPLE]
     assert teams(saved([row[:width] for row in rows])) == TEAMS
-    rows += [["Labs", "Monday", *person[:3]] for person in PEOPLE[1:4]]
+    rows += [
+        [grouping, "Monday", *person[:3]]
+        for grouping, person in zip(("Labs", "LABS", "labs."), PEOPLE[1:4], strict=True)
+    ]
     content = saved([row[:width] for row in rows])
     assert choices(content) == ["Project", "Labs"]
     assert teams(content, "project") == TEAMS

@@ -1,0 +1,38 @@
+"""Single-use codes that link an account to a roster entry, and the sheet of them for a mail merge."""
+
+import csv
+import io
+import re
+import secrets
+import unicodedata
+
+from adapters.cards import Button
+from bot.course.roster.listing import Waiting
+from storage.store import Store
+from storage.tables.rosters import LinkCode
+
+BUTTON = Button("Link codes", "roster-codes")
+# No vowels, so no words, and nothing that looks like something else.
+_ALPHABET = "23456789BCDFGHJKMNPQRSTVWXZ"
+_LENGTH = 10
+_FORMULA = re.compile(r"(^|[;|])(?=[=+@-])")
+
+
+def new_code(store: Store) -> LinkCode:
+    letters = "".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH))
+    return LinkCode(code=f"{letters[:5]}-{letters[5:]}", fingerprint=fingerprint(store, letters))
+
+
+def fingerprint(store: Store, typed: str) -> str:
+    """Whatever its case and punctuation, and even if the whole command was pasted in front of it."""
+    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", typed).upper())
+    return store.fingerprint(f"link code {letters[-_LENGTH:]}")
+
+
+def sheet(waiting: list[Waiting]) -> bytes:
+    stream = io.StringIO()
+    rows = [(each.name, each.email, each.team, each.code) for each in waiting]
+    # A spreadsheet set to another separator starts a new cell after it, whatever the quotation marks.
+    safe = ([_FORMULA.sub(r"\1'", cell) for cell in row] for row in rows)
+    csv.writer(stream).writerows([("name", "email", "team", "code"), *safe])
+    return stream.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents

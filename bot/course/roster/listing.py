@@ -1,0 +1,84 @@
+"""Where a course's roster stands: who has no account yet, and what is still to be done."""
+
+from dataclasses import dataclass, field
+
+from bot.words import counted, listed
+from storage import courses, roster_chores, rosters
+from storage.store import Session
+
+_PROBLEMS_SHOWN, _TEAMS_SHOWN = 3, 5
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A student with no linked account."""
+
+    name: str = field(repr=False)
+    email: str = field(repr=False)
+    team: str
+    code: str = field(repr=False)
+
+    def __str__(self) -> str:
+        address = f" ({self.email})" if self.email and self.email != self.name else ""
+        return f"{self.name}{address}: {self.team or 'no team'}"
+
+
+@dataclass(frozen=True)
+class Status:
+    students: int
+    unlinked: int
+    teams: int
+    channels_owed: int
+    access_owed: int
+    problems: list[str]
+    """Each with its remedy. None names a student."""
+
+    @property
+    def lines(self) -> list[str]:
+        owed = [
+            *([f"{counted(self.channels_owed, 'channel')} to make"] if self.channels_owed else []),
+            *([f"{counted(self.access_owed, 'change')} to who can read a channel"] if self.access_owed else []),
+        ]
+        return [
+            f"{counted(self.students, 'student')} on the roster, and {counted(self.teams, 'team')}. "
+            f"Linked to an account: {self.students - self.unlinked:,}. Not yet: {self.unlinked:,}.",
+            *([f"Still to do: {listed(owed)}."] if owed else []),
+            *self.problems,
+        ]
+
+
+async def waiting(session: Session, course_id: int) -> list[Waiting]:
+    teams = {team.id: team.name for team in await courses.teams(session, course_id)}
+    found = [
+        Waiting(each.name, each.email, " and ".join(teams[team_id] for team_id in each.team_ids), each.code)
+        for each in await rosters.unlinked(session, course_id)
+    ]
+    return sorted(found, key=lambda each: (each.name.casefold(), each.email, each.team))
+
+
+async def status(session: Session, course_id: int) -> Status:
+    students = [each for each in await rosters.listed(session, course_id) if not each.key.dropped]
+    owed = await roster_chores.owed(session, course_id)
+    stuck: dict[str, dict[str, None]] = {}
+    for chore, team in owed:
+        if chore.problem:
+            stuck.setdefault(chore.problem, {})[team.name] = None
+    problems = [f"Stuck at {some_of(list(teams), _TEAMS_SHOWN)}: {problem}" for problem, teams in stuck.items()]
+    if len(problems) > _PROBLEMS_SHOWN:
+        problems[_PROBLEMS_SHOWN:] = [f"Also stuck: {counted(len(problems) - _PROBLEMS_SHOWN, 'other')}."]
+    watch = await roster_chores.find_watch(session, course_id)
+    if watch and watch.emails_problem:
+        problems.append(f"I could not link by e-mail: {watch.emails_problem}")
+    channels = sum(chore.user is None for chore, _ in owed)
+    return Status(
+        students=len(students),
+        unlinked=sum(each.user is None for each in students),
+        teams=len(await courses.teams(session, course_id)),
+        channels_owed=channels,
+        access_owed=len(owed) - channels,
+        problems=problems,
+    )
+
+
+def some_of(names: list[str], shown: int) -> str:
+    return listed(names if len(names) <= shown + 1 else [*names[:shown], f"{len(names) - shown:,} others"])
