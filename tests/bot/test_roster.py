@@ -1,3 +1,4 @@
+import asyncio
 import csv
 import io
 import json
@@ -6,10 +7,13 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 from adapters.files.roster import read_roster
+from bot.cli.roster import app
 from bot.course.roster import identity, importing
 from bot.course.roster.plan import plan
+from bot.settings import load_settings
 from storage import courses, rosters
 from storage.rosters import Key, Listed
 from storage.tables import Student
@@ -98,21 +102,27 @@ async def test_a_code_opens_only_its_own_platform_and_space(store, course):
     assert list(map(bool, found)) == [True, True, False, False]
 
 
+async def roster_command(*arguments):
+    result = await asyncio.to_thread(CliRunner().invoke, app, list(map(str, arguments)), obj=load_settings())
+    assert result.exit_code == 0
+    return result.stdout
+
+
 async def test_the_command_line_previews_imports_and_gives_codes(store, course, tmp_path):
     file = tmp_path / "class.csv"
     file.write_text("Name;Lab group;Team\nZoë;Mon;Owls\nBo;Mon;\n", encoding="cp1252")
     assert "Lab group; Team. Choose" in (await deskmate("roster", "preview", file)).refusal
     chosen = (file, "--grouping", "team")
-    previewed = await deskmate("roster", "preview", *chosen, "--json")
-    assert json.loads(previewed.out) == {"teams": {"Owls": ["Zoë"]}, "unassigned": ["Bo"]}
+    previewed = await roster_command("preview", *chosen, "--json")
+    assert json.loads(previewed) == {"teams": {"Owls": ["Zoë"]}, "unassigned": ["Bo"]}
 
-    assert "add --yes" in (await deskmate("roster", "import", *chosen)).out
+    assert "add --yes" in await roster_command("import", *chosen)
     assert await rows(store, Student) == []
-    result = json.loads((await deskmate("roster", "import", *chosen, "--yes", "--json")).out)
+    result = json.loads(await roster_command("import", *chosen, "--yes", "--json"))
     assert (result["imported"], result["new_teams"], len(result["added"])) == (True, ["Owls"], 2)
-    assert json.loads((await deskmate("roster", "status", "--json")).out)["channels_owed"] == 1
-    assert (await deskmate("roster", "unlinked")).out == "Bo: no team\nZoë: Owls\n"
-    await deskmate("roster", "codes", "--out", "codes.csv")
+    assert json.loads(await roster_command("status", "--json"))["channels_owed"] == 1
+    assert await roster_command("unlinked") == "Bo: no team\nZoë: Owls\n"
+    await roster_command("codes", "--out", "codes.csv")
     mailed = list(csv.DictReader(io.StringIO((tmp_path / "codes.csv").read_text("utf-8-sig"))))
     assert {row["code"] for row in mailed} == {each.code for each in await rows(store, LinkCode)}
     assert (tmp_path / "codes.csv").stat().st_mode & 0o077 == 0
