@@ -12,12 +12,15 @@ FOR_ANYONE = """
     help join take-part leave me export-own offer-erasure ask-ta preview-request send-request cancel-request
     pair exercises pair-now pair-wait pair-cancel pair-join run-tests swap-roles hint sum-up show-code end-pairing
     tip-wrong tip-snooze tip-stop
+    link
 """
 FOR_STAFF = "remove-exercise contacts pause resume answer-request send-answer report doctor"
 FOR_ADMINS = """
     add-team remove-team confirm-remove-team add-staff remove-staff list-staff edit-duties save-duties
     settings edit-settings save-settings audit-log export-settings offer-settings-import import-settings
     reports save-reports end-term export-term purge-term
+    roster roster-unlinked roster-codes roster-retry roster-staff roster-upload roster-read roster-preview roster-import
+    roster-cancel move move-choose move-save move-drop move-unlink add-category add-category-confirm
 """
 REFUSALS = ("That is for course staff", "That is for admins")
 

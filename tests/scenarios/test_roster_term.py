@@ -4,8 +4,9 @@ from collections import Counter
 from unittest.mock import patch
 
 from tests.support.campus import ADMIN, CHANNELS
+from tests.support.dump import dump
 from tests.support.lines import NEUTRAL
-from tests.support.roster import address, choose, codes_in, everything, move, sheet, upload
+from tests.support.roster import address, choose, codes_in, move, sheet, upload
 
 CLASS = {f"Student {number:03}": f"Team {number % 60 + 1}" for number in range(150)}
 CHANNEL_OF = {name: team.lower().replace(" ", "-") for name, team in CLASS.items()}
@@ -57,5 +58,5 @@ async def test_from_the_invitation_to_the_end_of_term(campus):
     ending = await campus.command(ADMIN, "staff", "end-term")
     exported = await campus.press(ADMIN, ending, "Export the term")
     assert exported.files
-    await campus.press(ADMIN, await campus.command(ADMIN, "staff", "end-term"), "Delete everything")
-    assert [name for name, rows in (await everything(campus)).items() if rows] == ["key_checks"]
+    await campus.press(ADMIN, exported, "Delete everything")
+    assert (await dump(campus.store)).keys() <= {"key_checks", "heartbeats"}

@@ -18,6 +18,7 @@ IN_EXPORT = {
     "model_use": "model_requests",
 }
 NOT_IN_EXPORT = {"outbox": "a card is dropped as it is sent"}
+NOT_IN_EXPORT |= {"link_codes": "a code is deleted as it links an account"}
 
 
 async def dump(store):

@@ -88,7 +88,8 @@ async def _preview(request: Request, draft: Draft, grouping: str, roster: Roster
 
 
 async def _account_names(request: Request, planned: Plan) -> dict[str, str]:
-    course, names = request.course, {}
+    course = request.course
+    names: dict[str, str] = {}
     team_ids = {team_id for each in planned.dropped if each.user for team_id in each.team_ids}
     async with request.services.store.read() as session:
         asked = [team.channel for team in await courses.teams(session, course.id) if team.id in team_ids]
