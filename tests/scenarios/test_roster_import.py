@@ -20,7 +20,7 @@ from tests.support.roster import (
 
 
 async def new_channels(campus):
-    return sorted(name for name in await campus.channel_names() if name not in CHANNELS)
+    return sorted(name for name in await campus.channel_names() if name not in (*CHANNELS, "staff"))
 
 
 async def test_a_later_import_says_who_is_added_moved_and_dropped_and_a_second_changes_nothing(campus):

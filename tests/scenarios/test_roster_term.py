@@ -3,7 +3,7 @@
 from collections import Counter
 from unittest.mock import patch
 
-from tests.support.campus import ADMIN, CHANNELS
+from tests.support.campus import ADMIN
 from tests.support.dump import dump
 from tests.support.lines import NEUTRAL
 from tests.support.roster import address, choose, codes_in, move, sheet, upload
@@ -15,6 +15,7 @@ CHANNEL_OF = {name: team.lower().replace(" ", "-") for name, team in CLASS.items
 async def test_from_the_invitation_to_the_end_of_term(campus):
     for name in CLASS:
         await campus.add_person(name, email=address(name))
+    before = await campus.channel_names()
 
     with patch.object(campus, "command", wraps=campus.command) as commands:
         preview = await upload(campus, sheet(CLASS))
@@ -22,10 +23,10 @@ async def test_from_the_invitation_to_the_end_of_term(campus):
         assert all(f"{name} Lund" in preview.text for name in CLASS)
         with campus.failing("create_channel", after=23):
             imported = await campus.press(ADMIN, preview, "Import")
-        assert len(await campus.channel_names()) == len(CHANNELS) + 23
+        assert len(await campus.channel_names()) == len(before) + 23
         await campus.restart()
         await campus.wait(minutes=1)
-        assert sorted(await campus.channel_names()) == sorted([*CHANNELS, *set(CHANNEL_OF.values())])
+        assert sorted(await campus.channel_names()) == sorted([*before, *set(CHANNEL_OF.values())])
         categories = Counter([await campus.category_of(each) for each in set(CHANNEL_OF.values())])
         assert categories in ({"Teams": 50, "Teams 2": 10}, {None: 60})  # Slack has none
         assert "channels are ready" in (await campus.latest(ADMIN)).text

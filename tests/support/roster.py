@@ -3,8 +3,8 @@
 import csv
 import io
 
-from storage.base import Row
 from tests.support.campus import ADMIN
+from tests.support.dump import dump
 
 OWLS_AND_FOXES = {"Eve": "Owls", "Finn": "Owls", "Gus": "Foxes", "Hana": "Foxes"}
 
@@ -63,6 +63,5 @@ async def move(campus, name, team):
 
 
 async def everything(campus):
-    """Every row of every table."""
-    async with campus.store.read() as session:
-        return {name: (await session.execute(table.select())).all() for name, table in Row.metadata.tables.items()}
+    """Every row, but for those that only show time passing."""
+    return {name: rows for name, rows in (await dump(campus.store)).items() if name != "heartbeats"}
