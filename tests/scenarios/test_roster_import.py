@@ -71,9 +71,9 @@ async def test_an_import_that_fails_is_cancelled_or_goes_stale_changes_nothing(c
     await campus.press(ADMIN, preview, "Cancel")
     assert "no longer hold" in (await campus.press(ADMIN, preview, "Import")).text
     await upload(campus, later)
+    assert await everything(campus) == before
     await campus.wait(minutes=16)
     assert memory.of(campus.bot.services).drafts == {}
-    assert await everything(campus) == before
 
     preview = await upload(campus, sheet(OWLS_AND_FOXES | {"Ivo": "Owls"}))
     await move(campus, "Gus", "Owls")
