@@ -1,14 +1,18 @@
-"""The job that orders each course's weekly report."""
+"""The job that orders each course's weekly or daily report."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from bot.reports.gathering import week_before
 from bot.services import Services
 from bot.timetable import next_report_after
 from storage import courses, reports
+from storage.store import Session
+from storage.tables import Course, Report
 
-WEEKLY = "weekly:"
+SCHEDULED = "scheduled:"
+_WAITS_FOR_CATCHING_UP = timedelta(minutes=10)
 
 
 async def due(services: Services) -> Sequence[int]:
@@ -23,9 +27,19 @@ async def order_report(services: Services, course_id: int) -> None:
         end = course.next_report_at
         if end is None or end > now:
             return
-        # After a long outage, only the latest week is worth a report.
+        # After a long outage, only the latest is worth a report.
         while (following := next_report_after(course, end)) <= now:
             end = following
         course.next_report_at = following
-        local = end.astimezone(ZoneInfo(course.time_zone))
-        await reports.order(session, course_id, f"{WEEKLY}{local:%Y-%m-%dT%H}", local - timedelta(days=7), end)
+        if not course.paused:
+            key = f"{SCHEDULED}{end.astimezone(ZoneInfo(course.time_zone)):%Y-%m-%dT%H}"
+            await order(session, course, key, end, now)
+
+
+async def order(
+    session: Session, course: Course, key: str, end: datetime, now: datetime, staff_id: int | None = None
+) -> bool:
+    """Orders a report on the seven days up to a time. False if one with that key has been ordered before."""
+    report = Report(course_id=course.id, staff_id=staff_id, key=key, waits_until=now + _WAITS_FOR_CATCHING_UP)
+    report.starts_at, report.ends_at = week_before(course, end).start, end
+    return await reports.order(session, report)

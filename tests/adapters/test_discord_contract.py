@@ -14,7 +14,7 @@ from adapters.events import MessagePosted
 from adapters.platform import AdapterError, Undelivered
 from bot.reports.digest import digest
 from tests.adapters.test_discord import overhear
-from tests.bot.test_reports import large_course
+from tests.bot.reports.test_showing import large_course
 from tests.support import discord_contract
 from tests.support.command import shared
 from tests.support.discord_campus import DiscordCampus
@@ -114,7 +114,7 @@ async def test_something_fails_without_each_permission_that_is_asked_for(discord
 
 
 async def test_a_report_on_forty_teams_is_one_message_that_discord_can_tell_from_a_repeat(discord_campus):
-    campus, report = discord_campus, digest(large_course(40))
+    campus, report = discord_campus, digest(large_course(40), 1)
     for key in ("report 1", "report 1", "report 2"):
         await campus.platform.send(campus.place("staff"), report, key)
     first, retry, other = (each.json for each in campus.env.http_requests if each.path.endswith("/messages"))

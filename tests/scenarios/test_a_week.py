@@ -46,7 +46,7 @@ async def test_a_course_from_setup_to_its_first_report(campus, classifier):
     assert "4 messages in 1 team" in digest.text
     assert files.files["chart.png"].startswith(b"\x89PNG")
     page = files.files["report.html"].decode()
-    assert all(name in page for name in ("otters", "Ana Ruiz", "Bo", "Cleo", "1 exclusive", "Not everyone here"))
+    assert all(words in page for words in ("otters", "Member 3", "Not everyone takes part", "fewer than ten sentences"))
     assert "Dan" not in page
     assert "understand" not in page
 

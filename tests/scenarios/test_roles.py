@@ -15,6 +15,7 @@ FOR_ANYONE = """
     link
 """
 FOR_STAFF = "remove-exercise contacts pause resume answer-request send-answer report doctor"
+FOR_STAFF += " my-teams flag-seen flag-snooze flag-reopen team-note save-team-note"
 FOR_ADMINS = """
     add-team remove-team confirm-remove-team add-staff remove-staff list-staff edit-duties save-duties
     settings edit-settings save-settings audit-log export-settings offer-settings-import import-settings

@@ -22,6 +22,7 @@ from tests.support.rows import rows
 IMPERSONAL = {"courses", "deletions", "exercises", "key_checks", "model_use", "reports", "staff", "teams"}
 IMPERSONAL |= {"changes", "duties", "gaps", "prompts", "heartbeats", "backlogs", "absences"}
 IMPERSONAL |= {"roster_watches", "chores"}
+IMPERSONAL |= {"ratings", "staff_notes"}
 PLAIN_COLUMNS = {
     *("platform", "space", "channel", "thread", "user", "external_id", "message_id", "key", "fingerprint", "wording"),
     *("time_zone", "report_channel", "report_day", "choice", "context", "label", "kind", "model_version"),

@@ -19,6 +19,7 @@ IN_EXPORT = {
 }
 NOT_IN_EXPORT = {"outbox": "a card is dropped as it is sent"}
 NOT_IN_EXPORT |= {"link_codes": "a code is deleted as it links an account"}
+NOT_IN_EXPORT |= {"raised_flags": "what staff did about a report, whose counts follow from the messages"}
 
 
 async def dump(store):

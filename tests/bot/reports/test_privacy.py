@@ -1,0 +1,135 @@
+import pytest
+from sqlalchemy import update
+
+from bot.timetable import EVERY_DAY
+from storage import students
+from storage.tables import ConsentMode, HelpRequest, Nudge, Utterance
+from tests.support.lines import INCLUSIVE, NEUTRAL, OTHERING
+
+QUESTION = "how does the parser work?"
+
+
+def labels(inclusive, neutral, exclusive):
+    return {"inclusive": inclusive, "neutral": neutral, "exclusive": exclusive}
+
+
+async def test_labels_never_point_at_fewer_than_three_students(term):
+    for team, names in (("trio", "ABC"), ("pair", "DE"), ("other pair", "FG")):
+        await term.add_team(team, names)
+    reports = []
+    for others_speak in (False, True):
+        await term.chat("trio", INCLUSIVE, A=4, B=4, C=4)
+        await term.chat("pair", OTHERING, D=6, E=6)
+        if others_speak:
+            await term.chat("other pair", F=6, G=6)
+        reports.append(await term.next_report())
+        assert [team["labels"] for team in reports[-1].teams.values()] == [labels(12, 0, None), None, None]
+        assert reports[-1].flags == {}
+    assert "Of their sentences, 100% read as inclusive." in reports[0].text
+    assert "33% read as inclusive and 33% read as exclusive" in reports[1].text
+
+
+async def test_one_or_two_exclusive_sentences_look_the_same_as_none(term):
+    for count in range(4):
+        a, b, c = names = [f"{letter}{count}" for letter in "ABC"]
+        await term.add_team(f"team {count}", names)
+        await term.say(f"team {count}", *[(a, OTHERING)] * count, *[(a, NEUTRAL)] * (5 - count))
+        await term.chat(f"team {count}", **{b: 5, c: 5})
+    report = await term.next_report()
+    assert [team["labels"] for team in report.teams.values()] == [*[labels(None, 15, None)] * 3, labels(None, 12, 3)]
+    assert report.flags == {"team 3": ["exclusive_language"]}
+
+
+async def test_a_team_in_which_one_member_says_nearly_everything_shows_no_labels(term):
+    await term.add_team("otters", "ABC")
+    await term.chat("otters", OTHERING, A=30, B=1, C=1)
+    report = await term.next_report()
+    assert (report.teams["otters"]["labels"], report.flags) == (None, {"otters": ["lopsided"]})
+
+
+async def test_daily_and_asked_for_reports_cannot_be_subtracted_to_find_a_label(term):
+    await term.schedule(day=EVERY_DAY)
+    await term.add_team("otters", "ABC")
+    await term.chat("otters", OTHERING, A=4, B=4, C=4)
+    async with term.store.write() as session:
+        owner = term.students["A"].student_id
+        session.add_all(Nudge(student_id=owner, kind="othering", created_at=term.clock(), observed=True) for _ in "123")
+    reports = [await term.next_report()]
+    for _ in range(6):
+        await term.say("otters", ("B", OTHERING))
+        reports += [await term.report_now(), await term.next_report()]
+    assert [report.teams["otters"]["labels"]["exclusive"] for report in reports] == [12] * 13
+    assert {flag["reason"][:8] for report in reports for flag in report.teams["otters"]["flags"][:1]} == {"12 of 12"}
+    assert [report.json["nudges"] for report in reports] == [3] + [None] * 12
+    await term.chat("otters", INCLUSIVE, A=4, C=4)
+    assert (await term.next_report()).teams["otters"]["labels"] == labels(8, 0, 6)
+
+
+async def dispute(session, term):
+    await session.execute(update(Utterance).filter_by(id=1).values(withdrawn=True))
+
+
+async def erase(session, term):
+    await students.opt_out(session, 1, "A", term.clock())
+
+
+@pytest.mark.parametrize(("change", "left"), [(dispute, 15), (erase, 12)])
+@pytest.mark.parametrize("shown_before", [True, False])
+async def test_withdrawn_labels_are_left_out_and_cannot_be_found_by_comparing(term, change, left, shown_before):
+    await term.add_team("otters", "ABCD")
+    await term.chat("otters", OTHERING, A=4, B=4, C=4, D=4)
+    await (term.report_now() if shown_before else term.wait())
+    async with term.store.write() as session:
+        await change(session, term)
+    report = await term.report_now()
+    assert report.teams["otters"]["labels"] == (None if shown_before else labels(None, 0, left))
+    assert ("read as" in report.text) != shown_before
+
+
+async def test_with_half_of_a_class_taking_part_the_other_half_distorts_nothing(term):
+    for number in range(6):
+        await term.add_team(f"team {number}", [f"Keen{number}", f"Shy{number}"], [f"Late{number}"], [f"Out{number}"])
+    for recorded, unrecorded in ((20, 4), (3, 20)):
+        for number in range(6):
+            keen, shy, late, out = (f"{name}{number}" for name in ("Keen", "Shy", "Late", "Out"))
+            await term.chat(f"team {number}", **{keen: recorded + number, shy: 3, late: unrecorded, out: 20})
+            await term.say(f"team {number}", *[(keen, QUESTION)] * 4, (out, NEUTRAL))
+        report = await term.next_report()
+        assert report.flags == {}
+        assert {(report.week(team)["answered"], report.week(team)["gini"]) for team in report.teams} == {(4, None)}
+    assert "Not everyone takes part: 6 teams" in report.text
+    assert "Yet to answer the notice: 6 students" in report.text
+    assert "Keen0" in report.page
+    assert not any(f"{name}{number}" in report.everything for name in ("Late", "Out") for number in range(6))
+
+
+@pytest.mark.parametrize(
+    ("mode", "unanswered", "named"),
+    [(ConsentMode.OPT_IN, "XYZ", True), (ConsentMode.OPT_IN, "XY", False), (ConsentMode.NOTICE, "XYZ", False)],
+)
+async def test_names_are_left_out_where_the_missing_one_would_be_a_decliners(term, mode, unanswered, named):
+    await term.add_team("otters", ["Anaïs", "Bodhi", "Cleopatra"], declined=["Dan"])
+    await term.add_team("herons", ["Esther", "Farouk"])
+    await term.add_team("late", [], unanswered)
+    await term.configure(consent_mode=mode)
+    await term.chat("otters", Anaïs=15, Bodhi=15)
+    report = await term.next_report()
+    assert [name in report.everything for name in ("Anaïs", "Bodhi", "Cleopatra")] == [named] * 3
+    assert f"{'Cleopatra' if named else 'Member 3'} wrote nothing" in report.text
+    assert "Esther" in report.page
+
+
+async def test_a_request_for_help_ranks_first_and_says_neither_who_nor_what(term):
+    await term.add_team("otters", "ABC")
+    await term.add_team("herons", ["Zainab", "Yusuf"])
+    await term.chat("otters", OTHERING, A=40, B=40)
+    async with term.store.write() as session:
+        for name, team, sent_at in (("Zainab", "herons", term.clock()), ("A", "otters", None)):
+            owners = {"student_id": term.students[name].student_id, "team_id": term.teams[team].id}
+            session.add(HelpRequest(**owners, text="a secret", name=name, written_at=term.clock(), sent_at=sent_at))
+    report = await term.next_report()
+    assert report.json["attention"] == ["herons", "otters"]
+    assert report.flags == {"otters": ["silent_member"], "herons": ["help_requested"]}
+    assert "Only in private" in report.teams["herons"]["flags"][0]["question"]
+    assert "Zainab" not in report.text
+    assert "secret" not in report.everything
