@@ -34,8 +34,9 @@ async def test_down_at_nine_and_up_at_twenty_past_a_ta_gets_one_report_and_follo
     preview = await campus.submit(BO, await campus.command(BO, "otters", "ask-ta"), {"text": "the wombat is unfair"})
     await campus.press(BO, preview, "Send without my name")
     async with campus.offline():
-        await talk(campus, (ANA, NEUTRAL))
-        await campus.wait(minutes=80)
+        await campus.wait(minutes=30)
+        await campus.say(ANA, "otters", NEUTRAL)
+        await campus.wait(minutes=50)
     await campus.restart()
     await campus.wait(minutes=15)
 

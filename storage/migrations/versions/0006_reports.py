@@ -29,7 +29,7 @@ def upgrade() -> None:
         owner("team"),
         owner("student", nullable=True),
         sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("severity", sa.Float(), nullable=False),
+        sa.Column("severity", sa.Double(), nullable=False),
         sa.Column("handled_until", sa.DateTime()),
         sa.Column("snoozed", sa.Boolean(), nullable=False, server_default="0"),
     )

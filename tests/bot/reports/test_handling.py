@@ -86,7 +86,7 @@ async def test_another_courses_admin_cannot_handle_a_flag(term, otters):
 async def test_a_ta_gets_their_own_teams_privately_on_schedule_and_on_asking(term, otters):
     await term.add_team("herons", "EF")
     async with term.store.write() as session:
-        await courses.set_staff(session, 1, "tariq", is_staff=True)
+        await courses.add_staff(session, 1, "tariq", "Tariq")
         [staff] = await courses.staff_list(session, 1)
         session.add(Duty(staff_id=staff.id, team_id=term.teams["herons"].id))
     assert list((await otters(**SILENT)).teams) == ["otters", "herons"]
