@@ -1,10 +1,11 @@
 """Runs `deskmate analyze --utterances` on some messages and on ten times as many, and compares time and memory.
 
-Usage: python benchmarks/scaling.py [SMALL] [FORMAT...]
+Usage: python benchmarks/scaling.py CORPORA [SMALL] [FORMAT...]
 
 SMALL is 20,000 by default, and the formats are slack, discord, table and transcripts. Both sizes have the same 40
-teams and 14 weeks, so the larger is ten times as dense too. Texts are the classifier's written lines, at made-up times.
-It fails if ten times the messages cost over twelve times the time or twice the peak memory. It needs Linux.
+teams and 14 weeks, so the larger is ten times as dense too. Texts are drawn from DeliData's group chat, at made-up
+times. It fails if ten times the messages cost over twelve times the processor time or twice the peak memory. The
+clock's time is shown too, but depends on what else the machine does. It needs Linux.
 """
 
 import csv
@@ -25,7 +26,6 @@ from typing import NamedTuple
 TEAMS, TEAM_SIZE, TERM = 40, 4, timedelta(weeks=14)
 START = datetime(2027, 1, 11, tzinfo=UTC)
 MAX_TIME_RATIO, MAX_MEMORY_RATIO = 12, 2
-WRITTEN = Path(__file__).parents[1] / "classifier" / "data" / "written"
 
 
 class Said(NamedTuple):
@@ -35,9 +35,7 @@ class Said(NamedTuple):
     text: str
 
 
-def talk(count: int) -> Iterator[Said]:
-    files = sorted(WRITTEN.glob("writer-*.jsonl"))
-    texts = [json.loads(line)["text"] for file in files for line in file.read_text(encoding="utf-8").splitlines()]
+def talk(texts: list[str], count: int) -> Iterator[Said]:
     chance = random.Random(0)
     for team in range(TEAMS):
         for share in sorted(chance.random() for _ in range(count // TEAMS)):
@@ -89,10 +87,10 @@ def transcripts(folder: Path, messages: Iterator[Said]) -> None:
 FORMATS = {write.__name__: write for write in (slack, discord, table, transcripts)}
 
 
-def measure(kind: str, count: int) -> tuple[float, float, float]:
+def measure(kind: str, texts: list[str], count: int) -> tuple[float, float, float]:
     """Seconds, seconds of CPU, and peak megabytes."""
     with TemporaryDirectory() as source, TemporaryDirectory() as out:
-        FORMATS[kind](Path(source), talk(count))
+        FORMATS[kind](Path(source), talk(texts, count))
         command = [Path(sys.executable).with_name("deskmate"), "analyze", source, "--out", out, "--utterances"]
         began = time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
@@ -107,20 +105,24 @@ def measure(kind: str, count: int) -> tuple[float, float, float]:
     return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
-def main(small: int, kinds: list[str]) -> None:
+def main(corpora: Path, small: int, kinds: list[str]) -> None:
+    with (corpora / "delidata.jsonl").open(encoding="utf-8") as lines:
+        texts = [text for line in lines if (text := json.loads(line)["text"].strip())]
     print(
         f"{small:,} against {10 * small:,} messages\n\n| Format | Seconds | CPU seconds | Peak MB |\n|---|---|---|---|"
     )
     over = []
     for kind in kinds:
-        pairs = list(zip(measure(kind, small), measure(kind, 10 * small), strict=True))
+        pairs = list(zip(measure(kind, texts, small), measure(kind, texts, 10 * small), strict=True))
         print(f"| {kind} | {' | '.join(f'{a:.0f} to {b:.0f}: {b / a:.2f}x' for a, b in pairs)} |", flush=True)
-        seconds, _, memory = (b / a for a, b in pairs)
+        _, seconds, memory = (b / a for a, b in pairs)
         if seconds > MAX_TIME_RATIO or memory > MAX_MEMORY_RATIO:
             over.append(kind)
     if over:
-        sys.exit(f"Over {MAX_TIME_RATIO} times the time or {MAX_MEMORY_RATIO} times the memory: {', '.join(over)}.")
+        sys.exit(f"Over {MAX_TIME_RATIO} times the CPU time or {MAX_MEMORY_RATIO} times the memory: {', '.join(over)}.")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 20_000, sys.argv[2:] or list(FORMATS))
+    if not sys.argv[1:]:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 20_000, sys.argv[3:] or list(FORMATS))

@@ -73,11 +73,15 @@ def _walk(path: Path, open_zips: ExitStack) -> Iterator[File]:
     else:
         raise AdapterError(f"{path} is not a file or a folder. Save it as a file first.")
     for place, absolute in places:
-        file = File(_plain(absolute.as_posix()), str(place), place == path, partial(place.open, "rb"))
+        file = File(_plain(absolute.as_posix()), str(place), place == path, partial(_opened, place))
         if file.suffix == ".zip" or (file.named and file.suffix != ".xlsx" and file.start.startswith("PK\3\4")):
             yield from _unzipped(place, file.path, open_zips)
         else:
             yield file
+
+
+def _opened(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _unzipped(path: Path, absolute: PurePosixPath, open_zips: ExitStack) -> Iterator[File]:
@@ -116,7 +120,7 @@ def _plain(name: str) -> PurePosixPath:
 
 
 def _is_clutter(parts: tuple[str, ...]) -> bool:
-    """Hidden files, Office's lock files, and the folders of attachments that DiscordChatExporter saves."""
-    return any(part.startswith((".", "~$")) or part == "__MACOSX" for part in parts) or any(
+    """Hidden files, Office's lock files, and the folders of attachments that exporters save."""
+    return any(part.startswith((".", "~$")) or part in ("__MACOSX", "__uploads") for part in parts) or any(
         folder.endswith("_Files") and "." in folder for folder in parts[:-1]
     )

@@ -9,9 +9,9 @@ from datetime import UTC, datetime, timedelta
 from adapters.events import MessagePosted, Person
 from adapters.files.archives import File
 from adapters.files.discord_json import THREADS_REMEDY, without_tags
-from adapters.files.tables import Row
+from adapters.files.tables import Table
 from adapters.files.talk import Channel, Ids, Reading, place_in
-from adapters.files.talk_table import rows_of
+from adapters.files.talk_table import table_in
 from adapters.files.times import read_times
 
 _HEADER = {"author", "id", "date", "content", "attachments"}
@@ -53,13 +53,13 @@ def read(files: Sequence[File], already_read: Collection[str], reading: Reading)
     bots: set[str] = set()
     for file, source in sources.items():
         team = parents[file] or source
-        rows = rows_of(file, [["author"], ["date"], ["content"]], ["authorid", "author id", "attachments"])
+        rows = table_in(file, [["author"], ["date"], ["content"]], ["authorid", "author id", "attachments"])
         if source.title[0] == "Direct Messages":
-            reading.skipped["direct_message"] += len(rows)
+            reading.skipped["direct_message"] += sum(1 for _ in rows)
         elif f"discord:{team.id}" in already_read:
             reading.warnings.append(f"Passed over {file}, since its channel was read from JSON.")
         else:
-            found = _messages(file, rows, parents[file] and source.id, starters, bots, reading)
+            found = _messages(file, rows, source.id if parents[file] else None, starters, bots, reading)
             yield Channel(f"discord:{team.id}", team.title[-1], found, origin=" - ".join(team.title[-2:-1]))
     if files:
         taken = f" Taken for bots: {', '.join(sorted(bots))}." if bots else ""
@@ -90,7 +90,7 @@ def _parent(source: _Source, by_name: Mapping[str, Mapping[str, _Source]], readi
 
 def _messages(
     file: File,
-    rows: Sequence[Row],
+    rows: Table,
     thread: str | None,
     starters: Mapping[datetime, str],
     bots: set[str],

@@ -17,6 +17,8 @@ _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json", re.IGNORECASE)
 _CHANNEL_LISTS = ("channels.json", "groups.json")
 _DIRECT_LISTS = ("dms.json", "mpims.json")
 _DIRECT_FOLDER = re.compile(r"D[A-Z0-9]{8,}|mpdm-.+-\d+")
+# FC:F0123ABCD:Title, where unpacking may have changed the colons.
+_COMMENTS_FOLDER = re.compile(r"FC[\W_]F[A-Z0-9]{8,}")
 
 
 def find(files: Iterable[File]) -> tuple[list[list[File]], list[File]]:
@@ -30,7 +32,7 @@ def find(files: Iterable[File]) -> tuple[list[list[File]], list[File]]:
             exports[file.path.parent].append(file)
         else:
             others.append(file)
-    rest = []
+    rest: list[File] = []
     for file in others:
         beside_channels = file.suffix == ".json" and file.path.parent in exports
         (exports[file.path.parent] if beside_channels else rest).append(file)
@@ -57,7 +59,7 @@ class _Workspace:
         self._people: dict[str, Person] = {}
         self._bots: set[str] = {"USLACKBOT"}
         self._deactivated: set[str] = set()
-        for user in self._listing("users.json"):
+        for user in self._listing("users.json", "org_users.json"):
             self._meet(user)
 
     def channels(self, ids: Mapping[str, str]) -> Iterator[Channel]:
@@ -65,6 +67,8 @@ class _Workspace:
         for name in list(self._days):
             if name in direct or (name not in self.listed and _DIRECT_FOLDER.fullmatch(name)):
                 self._reading.skipped["direct_message"] += sum(1 for day in self._days.pop(name) for _ in records(day))
+            elif name not in self.listed and _COMMENTS_FOLDER.match(name):
+                self._reading.skipped["canvas_comment"] += sum(1 for day in self._days.pop(name) for _ in records(day))
         if not self._people:
             self._meet_writers()
         for name in sorted(self.listed.keys() | self._days.keys()):

@@ -4,15 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time, timedelta
+from itertools import groupby
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 from adapters.events import MessagePosted
 from adapters.files.archives import File
-from adapters.files.tables import Row, read_table
+from adapters.files.tables import NoSuchTable, Table
 from adapters.files.talk import ORIGIN, USUAL_GAP, Channel, Ids, NotTalk, Reading, name_key, place_in, speaker_in, tidy
 from adapters.files.times import is_clock, read_offsets, read_times
-from adapters.platform import AdapterError
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 
@@ -30,104 +30,169 @@ TIME = ("timestamp", "time stamp", "datetime", "date time", "sent at", "created 
 _DATE = "date"
 _LONGEST_PAUSE = timedelta(hours=1)
 
+# A date, a time with no date, the text of one that cannot be read, or nothing.
+_When = datetime | timedelta | str | None
 
-def rows_of(file: File, needed: Sequence[Sequence[str]], optional: Iterable[str]) -> list[Row]:
-    try:
-        # The reader only opens a path and looks at its suffix, which a file in a zip can offer too.
-        return read_table(cast(Path, file), needed, optional)
-    except AdapterError as error:
-        if str(error).startswith((f"{file} has no column", f"{file} is empty")):
-            raise NotTalk(str(error)) from error
-        raise
+
+def table_in(file: File, needed: Sequence[Sequence[str]], optional: Iterable[str]) -> Table:
+    # The reader only opens a path and looks at its suffix, which a file in a zip can offer too.
+    return Table(cast(Path, file), needed, optional)
 
 
 def read(file: File, reading: Reading) -> Iterator[Channel]:
-    rows = rows_of(file, [SPEAKER, TEXT], [*TEAM, *TIME, _DATE])
-    if not rows:
+    """Goes through the table once for each thing that must be known of all its rows, so that it keeps none."""
+    try:
+        table = table_in(file, [SPEAKER, TEXT], [*TEAM, *TIME, _DATE])
+        columns = _columns(file, table, reading)
+    except NoSuchTable as error:
+        raise NotTalk(str(error)) from error
+    whens = _whens(file, table, columns, reading)
+    only_dates = all(when.astimezone(reading.zone).time() == time() for when in whens if isinstance(when, datetime))
+
+    def rows() -> Iterator[_Row]:
+        for (line, cells), when in zip(table, whens, strict=True):
+            team = cells.get(columns.team, "") if columns.team else file.path.stem
+            yield _Row(line, team, cells.get(columns.speaker, ""), cells.get(columns.text, ""), when)
+
+    teams = _teams(file, rows(), reading)
+    ids = Ids()
+    for key, run in groupby((row for row in rows() if not row.left_out), lambda row: name_key(row.team)):
+        team = teams[key]
+        channel_id = f"{'table' if team.first else 'untimed'}:{key if columns.team else file.path}"
+        messages = team.messages(channel_id, run, ids, file, only_dates)
+        origin = file.path.stem if columns.team else file.path.parent.name
+        yield Channel(channel_id, team.name, messages, timed=bool(team.first), origin=origin)
+
+
+class _Columns(NamedTuple):
+    speaker: str
+    text: str
+    team: str
+    clock: str
+    day: str
+
+
+class _Row(NamedTuple):
+    line: int
+    team: str
+    speaker: str
+    text: str
+    when: _When
+
+    @property
+    def left_out(self) -> str | None:
+        if not self.text:
+            return "empty"
+        if isinstance(self.when, str):
+            return "unreadable_time"
+        return "no_author" if not self.speaker else "no_team" if not self.team else None
+
+
+class _Spellings:
+    def __init__(self) -> None:
+        self._uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+
+    def add(self, name: str) -> None:
+        self._uses[name_key(name)][tidy(name)] += 1
+
+    def usual(self, name: str) -> str:
+        return self._uses[name_key(name)].most_common(1)[0][0]
+
+
+class _Team:
+    """What is known of all a team's rows, and how far through them the reading is."""
+
+    def __init__(self) -> None:
+        self.name = ""
+        self.speakers = _Spellings()
+        self.first: datetime | None = None
+        self._at: datetime | None = None
+        self._offset: timedelta | None = None
+        self._rows_on: Counter[datetime] = Counter()
+
+    def messages(
+        self, channel_id: str, rows: Iterable[_Row], ids: Ids, file: File, only_dates: bool
+    ) -> Iterator[MessagePosted]:
+        for row in rows:
+            author = speaker_in(channel_id, self.speakers.usual(row.speaker))
+            given = row.when if isinstance(row.when, datetime) else None
+            at = self._filled(given or self._at or self.first, only_dates) if self.first else self._spaced(row.when)
+            # With no times, "ok" in one file and "ok" in the next are two messages.
+            message_id = ids.of(given.timestamp() if given else file.path, author.id, row.text)
+            yield MessagePosted(place_in(channel_id), message_id, author, row.text, at)
+
+    def _filled(self, at: datetime, only_dates: bool) -> datetime:
+        """A row with no time has that of the row above. Rows with only a date follow each other through the day."""
+        self._at = at
+        if not only_dates:
+            return at
+        self._rows_on[at] += 1
+        return at + min((self._rows_on[at] - 1) * USUAL_GAP, timedelta(hours=22))
+
+    def _spaced(self, when: _When) -> datetime:
+        """Keeps the rows' order, and their spacing where they have any."""
+        before, self._offset = self._offset, when if isinstance(when, timedelta) else None
+        gap = USUAL_GAP
+        if before is not None and self._offset is not None and self._offset >= before:
+            gap = min(self._offset - before, _LONGEST_PAUSE)
+        self._at = self._at + gap if self._at else ORIGIN
+        return self._at
+
+
+def _columns(file: File, table: Table, reading: Reading) -> _Columns:
+    headings = dict.fromkeys(name for _, cells in table for name, value in cells.items() if value)
+    if not headings:
         raise NotTalk(f"{file} has no rows under its header. Give a table with a row for each message.")
-    headings = dict.fromkeys(name for _, cells in rows for name, value in cells.items() if value)
-    speaker, text, team, clock, day = (
-        next((name for name in names if name in headings), None) for names in (SPEAKER, TEXT, TEAM, TIME, [_DATE])
-    )
-    unread = [name for name in headings if name and name not in (speaker, text, team, clock, day)]
+    speaker, text = (next((name for name in names if name in headings), names[0]) for names in (SPEAKER, TEXT))
+    team, clock, day = (next((name for name in names if name in headings), "") for names in (TEAM, TIME, [_DATE]))
+    columns = _Columns(speaker, text, team, clock, day)
+    unread = [name for name in headings if name and name not in columns]
     if unread and (lacks := [what for what, column in (("team", team), ("time", clock or day)) if not column]):
         others = ", ".join(name[:30] for name in unread[:12])
         reading.warnings.append(
             f"{file} has no {' or '.join(lacks)} column. If it is among these, rename it: {others}."
         )
+    return columns
 
-    cells = [(line, _joined(row.get(day or "", ""), row.get(clock or "", ""))) for line, row in rows]
-    offsets = read_offsets(str(file), cells, reading)
-    times = read_times(str(file), cells, reading) if offsets is None else [None] * len(rows)
-    only_dates = all(at.astimezone(reading.zone).time() == time() for at in times if at)
 
-    teams: defaultdict[str, list[int]] = defaultdict(list)
-    left_out: defaultdict[str, list[int]] = defaultdict(list)
-    for index, (line, row) in enumerate(rows):
-        if not row.get(text or ""):
-            reading.skipped["empty"] += 1
-        elif offsets is None and cells[index][1] and not times[index]:
-            reading.skipped["unreadable_time"] += 1
-        elif not row.get(speaker or "") or (team and not row.get(team)):
-            left_out["team" if row.get(speaker or "") else "speaker"].append(line)
-        else:
-            teams[name_key(row[team]) if team else str(file.path)].append(index)
-    for lacking, lines in left_out.items():
-        reading.skipped["no_team" if lacking == "team" else "no_author"] += len(lines)
-        reading.warnings.append(
-            f"{file}, line {lines[0]} names no {lacking}. Rows like it are left out: {len(lines):,}."
-        )
+def _whens(file: File, table: Table, columns: _Columns, reading: Reading) -> Sequence[_When]:
+    day, clock = columns.day, columns.clock
+    cells = [(line, _joined(day and row.get(day, ""), clock and row.get(clock, ""))) for line, row in table]
+    if (offsets := read_offsets(str(file), cells, reading)) is not None:
+        return offsets
+    times = read_times(str(file), cells, reading)
     if any(times) and (blank := [line for line, value in cells if not value]):
         reading.warnings.append(f"{file}, line {blank[0]} has no time. Rows like it keep their place: {len(blank):,}.")
-
-    def messages(channel_id: str, indexes: Sequence[int], placed: Iterable[datetime]) -> Iterator[MessagePosted]:
-        ids, names = Ids(), _usual_spellings(rows[index][1][speaker or ""] for index in indexes)
-        for index, at in zip(indexes, placed, strict=True):
-            row, given = rows[index][1], times[index]
-            author, said = speaker_in(channel_id, names[name_key(row[speaker or ""])]), row[text or ""]
-            # With no times, "ok" in one file and "ok" in the next are two messages.
-            message_id = ids.of(given.timestamp() if given else file.path, author.id, said)
-            yield MessagePosted(place_in(channel_id), message_id, author, said, at)
-
-    for key, indexes in teams.items():
-        timed = any(times[index] for index in indexes)
-        if timed:
-            placed = _filled([times[index] for index in indexes], only_dates)
-        else:
-            placed = _spaced([offsets[index] if offsets else None for index in indexes])
-        channel_id = f"{'table' if timed else 'untimed'}:{key}"
-        name = _usual_spellings(rows[index][1][team] for index in indexes)[key] if team else file.path.stem
-        origin = file.path.stem if team else file.path.parent.name
-        yield Channel(channel_id, name, messages(channel_id, indexes, placed), timed=timed, origin=origin)
+    return [at or value or None for at, (_, value) in zip(times, cells, strict=True)]
 
 
-def _usual_spellings(names: Iterable[str]) -> dict[str, str]:
-    return {name_key(name): tidy(name) for name, _ in reversed(Counter(names).most_common())}
+def _teams(file: File, rows: Iterable[_Row], reading: Reading) -> dict[str, _Team]:
+    """Also counts the rows that are left out."""
+    teams: defaultdict[str, _Team] = defaultdict(_Team)
+    names = _Spellings()
+    left_out: defaultdict[str, list[int]] = defaultdict(list)
+    for row in rows:
+        if reason := row.left_out:
+            left_out[reason].append(row.line)
+            continue
+        names.add(row.team)
+        team = teams[name_key(row.team)]
+        team.name = team.name or row.team
+        team.speakers.add(row.speaker)
+        if not team.first and isinstance(row.when, datetime):
+            team.first = row.when
+    for team in teams.values():
+        team.name = names.usual(team.name)
+    for reason, lines in left_out.items():
+        reading.skipped[reason] += len(lines)
+        if lacking := {"no_author": "speaker", "no_team": "team"}.get(reason):
+            reading.warnings.append(
+                f"{file}, line {lines[0]} names no {lacking}. Rows like it are left out: {len(lines):,}."
+            )
+    return teams
 
 
 def _joined(day: str, clock: str) -> str:
     if day and is_clock(re.sub(r"\s", " ", clock)):
         return f"{day.removesuffix(' 00:00:00')} {clock}"  # a workbook's dates come with a midnight
     return clock or day
-
-
-def _filled(times: Sequence[datetime | None], only_dates: bool) -> Iterator[datetime]:
-    """A row with no time has that of the row above. Rows with only a date follow each other through the day."""
-    at = next(filter(None, times))
-    rows_on: Counter[datetime] = Counter()
-    for given in times:
-        at = given or at
-        yield at + min(rows_on[at] * USUAL_GAP, timedelta(hours=22)) if only_dates else at
-        rows_on[at] += 1
-
-
-def _spaced(offsets: Iterable[timedelta | None]) -> Iterator[datetime]:
-    """Keeps the rows' order, and their spacing where they have any."""
-    at, before = ORIGIN, None
-    for index, offset in enumerate(offsets):
-        if offset is not None and before is not None:
-            at += min(offset - before, _LONGEST_PAUSE) if offset >= before else USUAL_GAP
-        elif index:
-            at += USUAL_GAP
-        before = offset
-        yield at

@@ -63,9 +63,8 @@ def is_clock(value: str) -> bool:
 
 def read_offsets(source: str, cells: Cells, reading: Reading) -> list[timedelta | None] | None:
     """For a column with no dates: times of day, or times from the start of a recording. Otherwise None."""
-    values = [" ".join(value.split()) for _, value in cells]
-    half = sum(map(bool, values)) / 2
-    clocks = [_CLOCK.fullmatch(value) for value in values]
+    half = sum(bool(value) for _, value in cells) / 2
+    clocks = [_CLOCK.fullmatch(" ".join(value.split())) for _, value in cells]
     if sum(map(bool, clocks)) > half:
         short = [clock for clock in clocks if clock and not clock[1] and not clock[4]]
         in_minutes = any(int(clock[2]) not in range(1, 24) or not clock[3].isdigit() for clock in short)
@@ -73,7 +72,7 @@ def read_offsets(source: str, cells: Cells, reading: Reading) -> list[timedelta 
             unit = "minutes and seconds" if in_minutes else "hours and minutes"
             reading.warnings.append(f'Times such as "{short[0][0]}" in {source} are read as {unit}.')
         return [_offset(clock, in_minutes) if clock else None for clock in clocks]
-    numbers = [float(value.replace(",", ".")) if _NUMBER.fullmatch(value) else None for value in values]
+    numbers = [float(value.replace(",", ".")) if _NUMBER.fullmatch(value) else None for _, value in cells]
     known = [number for number in numbers if number is not None]
     if len(known) > half and min(known) < _SPREADSHEET_DAYS.start and max(known) < 1e8:
         reading.warnings.append(f"The times in {source} are read as seconds from the start.")
@@ -167,8 +166,8 @@ def _from_words(value: str, zone: tzinfo) -> datetime:
         return offset
 
     # dateutil fills in what a value lacks, so only a whole date reads the same under both defaults.
-    at, again = (parser.parse(value, default=default, tzinfos=offset_of) for default in _TWO_DEFAULTS)
-    if at != again:
+    at: datetime = parser.parse(value, default=_TWO_DEFAULTS[0], tzinfos=offset_of)
+    if at != parser.parse(value, default=_TWO_DEFAULTS[1], tzinfos=offset_of):
         raise ValueError("not a whole date")
     if not zone_names:
         return at

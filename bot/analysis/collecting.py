@@ -50,11 +50,11 @@ class Collector:
         for channel in read_exports(paths, self.reading):
             names.add(channel.name)
             if not self._choices.wants(channel.name):
-                self.reading.skipped["other_channel"] += sum(1 for _ in channel.messages)
+                self.reading.skipped["other_channel"] += sum(1 for _ in self._noting_names(channel))
                 continue
             group = self._group(channel)
             group.members.update(self._speaker(person).id for person in channel.members)
-            for message in channel.messages:
+            for message in self._noting_names(channel):
                 found = message if isinstance(message, str) else self._kept(group, message)
                 if isinstance(found, str):
                     self.reading.skipped[found] += 1
@@ -63,11 +63,18 @@ class Collector:
         _require(self._choices.channels, names, "--channel", "channels")
         _require(self._choices.skip_channels, names, "--skip-channel", "channels")
         if self._choices.staff:
-            known = {name for person in self.people.values() for name in self.names_of(person)}
+            known = {person.name for person in self.people.values()}.union(*self.reading.aliases.values())
             _require(self._choices.staff, known, "--staff", "people")
 
     def names_of(self, person: Speaker) -> set[str]:
         return {person.name, *self.reading.aliases.get(person.id, ())}
+
+    def _noting_names(self, channel: Channel) -> Iterator[MessagePosted | str]:
+        """Somebody whose own messages are left out can still be named in those that are kept."""
+        for message in channel.messages:
+            if not isinstance(message, str):
+                self.reading.aliases[message.author.id].add(message.author.name)
+            yield message
 
     def _kept(self, group: Group, message: MessagePosted) -> Spooled | str:
         if not ORIGIN <= message.sent_at < _FAR_FUTURE:

@@ -37,7 +37,7 @@ async def write_utterances(session: Session, loaded: Loaded, file: Path) -> None
                         [
                             *(f"u{written}", f"Team{number}", speaker, previous),
                             (said.sent_at - zero) // timedelta(milliseconds=1),
-                            f"'{text}" if text.startswith(("=", "+", "-", "@")) else text,
+                            f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text,
                             *(f"m{said.message_id}", timed, said.label, said.kind or "none", said.confident),
                             *(f"{score:.4f}" for score in (said.inclusive, said.neutral, said.exclusive)),
                             said.model_version,

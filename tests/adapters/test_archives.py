@@ -19,6 +19,15 @@ def test_other_files_beside_the_talk_are_passed_over_by_name(tmp_path, save):
     assert [name for name in others if name in found.warnings] == ["roster.csv", "chat.txt"]
 
 
+def test_a_byte_order_mark_changes_nothing_in_a_file_or_in_a_zip(tmp_path):
+    files = TALK | {"owls.json": discord_json("owls", [discord_said(0, "Cleo", "hey")])}
+    marked = {name: b"\xef\xbb\xbf" + content for name, content in files.items()}
+    folder = write_folder(tmp_path / "term", marked)
+    expected = {"pair": [("Ana", "Hi.")], "otters": [("Bo", "hello")], "owls": [("Cleo", "hey")]}
+    assert Read(*(folder / name for name in files)).talk == expected
+    assert Read(write_zip(tmp_path / "term.zip", marked)).talk == expected
+
+
 def test_a_zip_in_a_folder_is_read_and_a_zip_in_a_zip_is_pointed_out(tmp_path):
     inner = write_zip(tmp_path / "inner.zip", TALK).read_bytes()
     assert set(Read(tmp_path).talk) == {"pair", "otters"}

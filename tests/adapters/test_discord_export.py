@@ -1,4 +1,5 @@
 import json
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -104,6 +105,15 @@ def test_an_old_csv_that_a_spreadsheet_saved_keeps_its_people_apart(tmp_path):
     assert len({message.author.id for message in found.messages["otters"]}) == 2
     assert found.talk == {"otters": [("Ana", "hi"), ("Bo", "hi")]}
     assert found.times[0].isoformat() == "2021-03-25T19:29:00+00:00"
+
+
+def test_csv_with_local_minutes_and_no_ids_loses_no_repeat_and_asks_for_json(tmp_path):
+    header = ("AuthorID", "Author", "Date", "Content", "Attachments", "Reactions")
+    path = write(tmp_path / "otters.csv", table([header, *[("1", "ana", "02/13/2027 9:30 PM", "ok", "", "")] * 2]))
+    found = Read(path, zone=ZoneInfo("America/New_York"))
+    assert len({message.id for message in found.messages["otters"]}) == 2
+    assert found.times[0].isoformat() == "2027-02-14T02:30:00+00:00"
+    assert "marks no bots, replies or threads. Export JSON" in found.warnings
 
 
 def test_a_channel_in_a_category_named_like_its_neighbour_is_no_thread(tmp_path):

@@ -23,6 +23,8 @@ SAVED_AS = {
     "UTF-16": {name: content.decode().encode("utf-16") for name, content in FILES.items()},
     "upper-case endings": {name.replace(".json", ".JSON"): content for name, content in FILES.items()},
     "a private channel": {name.replace("channels", "groups"): content for name, content in FILES.items()},
+    "an organisation's": {name.replace("users", "org_users"): content for name, content in FILES.items()},
+    "with attachments": FILES | {"__uploads/F1/data.csv": b"speaker,text\nan,attachment\n"},
     "no list of channels": {name: content for name, content in FILES.items() if name != "channels.json"},
 }
 
@@ -99,6 +101,19 @@ def test_with_no_users_file_people_and_bots_are_known_from_their_messages(tmp_pa
     assert found.talk == {"team": [("Ana Lee", "hi @Bo_Ek"), ("Bo Ek", "hello")]}
     assert [member.name for member in found.channels["team"].members] == ["Ana Lee", "Bo Ek", "UCleo"]
     assert found.skipped == {"bot": 1, "direct_message": 2}
+
+
+@pytest.mark.parametrize("folder", ["FC:F05AB12CD34:Plan", "FC_F05AB12CD34_Plan"])
+def test_comments_on_a_canvas_make_no_team(tmp_path, folder):
+    files = FILES | {f"{folder}/2027-02-01.json": json.dumps([said(0, "Bo", "typo")]).encode()}
+    assert read(write_zip(tmp_path / "export.zip", files)) == (CLEAN, {"canvas_comment": 1})
+
+
+def test_the_refusal_of_a_damaged_file_shows_none_of_its_text(tmp_path):
+    files = FILES | {"café/2027-02-01.json": b'[{"text": "private", "user": private}]'}
+    with pytest.raises(AdapterError, match="Cannot read") as refusal:
+        read(write_zip(tmp_path / "export.zip", files))
+    assert "private" not in str(refusal.value).replace(str(tmp_path), "")
 
 
 def test_a_deactivated_account_is_not_a_silent_member(tmp_path):

@@ -118,6 +118,14 @@ def test_rows_with_only_a_date_follow_each_other(tmp_path):
     assert [f"{at:%d %X}" for at in found.times] == ["01 00:00:00", "01 00:00:20", "02 00:00:00"]
 
 
+def test_teams_whose_rows_alternate_each_keep_their_own_spacing(tmp_path):
+    rows = ["team,speaker,text,time", "1,Ana,ok,00:00:05", "2,Bo,hi,00:10:00", "1,Ana,ok,00:00:09", "2,Bo,so,00:10:01"]
+    found = Read(write(tmp_path / "talk.csv", "\n".join(rows)))
+    assert found.talk == {"1": [("Ana", "ok")] * 2, "2": [("Bo", "hi"), ("Bo", "so")]}
+    assert [(at - ORIGIN).total_seconds() for at in found.times] == [0, 4, 0, 1]
+    assert len({message.id for message in found.messages["1"]}) == 2
+
+
 def test_a_column_that_might_be_the_team_is_pointed_out(tmp_path):
     found = Read(write(tmp_path / "talk.csv", "squad,speaker,text\n1,Ana,hi\n"))
     assert "no team or time column. If it is among these, rename it: squad." in found.warnings
