@@ -55,7 +55,7 @@ class _Workspace:
         for file in files:
             if _DAY_FILE.fullmatch(file.path.name):
                 self._days[file.path.parent.name.removesuffix(".zip")].append(file)
-        self.listed = {tidy(str(each.get("name"))): each for each in self._listing(*_CHANNEL_LISTS)}
+        self.listed = {tidy(each.get("name") or each["id"]): each for each in self._listing(*_CHANNEL_LISTS)}
         self._people: dict[str, Person] = {}
         self._bots: set[str] = {"USLACKBOT"}
         self._deactivated: set[str] = set()

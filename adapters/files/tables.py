@@ -56,7 +56,8 @@ class Table:
             return
         text = decode(content, str(file))
         utf8 = text.encode()
-        if re.match(r"\s*\{", text) or file.suffix.lower() in (".json", ".jsonl"):
+        first = re.search(r"\S", text)
+        if first and (first[0] == "{" or file.suffix.lower() in (".json", ".jsonl")):
             self._rows = lambda: _limited(file, _objects(file, _lines(utf8)))
             headings = list(dict.fromkeys(name for _, cells in self for name in cells))
             if missing := self._missing(headings):

@@ -17,9 +17,11 @@ def read_at_most(stream: IO[bytes], limit: int, name: str, remedy: str) -> bytes
 
 def decode(content: bytes, name: str) -> str:
     # Left to choose among all code pages, the library misreads short Western files.
-    best = from_bytes(
+    readings = from_bytes(
         content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
-    ).best()
+    )
+    # It ranks by how usual the text looks, but what is valid as UTF-8 is never that by chance.
+    best = next((each for each in readings if "utf_8" in each.could_be_from_charset), readings.best())
     if best is None or "\0" in str(best):
         raise AdapterError(f"{name} is not a text file. Save it as UTF-8 text.")
     return str(best).replace("\r\n", "\n").replace("\r", "\n")

@@ -32,6 +32,8 @@ _NAME_FIRST = re.compile(r"([^:]{1,80}?) ?:(?: (.*))?")
 _SENTENCE_END = re.compile(
     r"(?:(?<!\.)(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b[DM][rs])(?<!\bMrs)(?<!\bProf)\.|[!?])[\"”’)]*(?: |$)|[。！？] ?"  # noqa: RUF001
 )
+# In chat an ellipsis ends a sentence, so the classifier would cut the utterance again there.
+_HESITATION = re.compile(r" ?(?:…|\.\.\.) ")
 
 
 @dataclass(frozen=True)
@@ -165,6 +167,6 @@ def _utterances(cues: Sequence[_Cue]) -> Iterator[_Cue]:
 
 
 def _finish(pieces: list[_Cue]) -> _Cue:
-    whole = replace(pieces[0], text=" ".join(piece.text for piece in pieces))
+    whole = replace(pieces[0], text=_HESITATION.sub(", ", " ".join(piece.text for piece in pieces)))
     pieces.clear()
     return whole

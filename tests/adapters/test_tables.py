@@ -45,6 +45,12 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, delimiter, encodi
     assert cells(tmp_path / "t.csv") == EXPECTED
 
 
+def test_utf8_is_never_taken_for_a_code_page(tmp_path):
+    rows = [["text", "label"], ["脸户怖疽", "neutral"], *[["He said no", "neutral"]] * 3]
+    (tmp_path / "t.csv").write_bytes(separated(rows).encode())
+    assert [list(row.values()) for row in cells(tmp_path / "t.csv")] == rows[1:]
+
+
 @given(
     st.lists(st.text(" ab,;|\n\"'\\", min_size=1).map(lambda text: f"x{text}x"), min_size=1), st.sampled_from(",;\t")
 )
@@ -73,6 +79,7 @@ def test_a_workbook_and_json_lines_read_alike(tmp_path):
     ("name", "content", "cause"),
     [
         ("t.csv", "", "is empty"),
+        ("t.jsonl", "\n", "is empty"),
         ("t.csv", "Title\nline,label\nhi,neutral", 'no column called "text". It has: line, label'),
         ("t.csv", "text,label,Label\nhi,a,b", 'two columns called "label"'),
         ("t.csv", 'text,label\n"two\nlines",a\nwell, no,a', "line 4: more cells"),

@@ -2,6 +2,7 @@ import pytest
 
 from adapters.files.talk import ORIGIN
 from adapters.platform import AdapterError
+from classifier.sentences import split
 from tests.support.exports import Read, write, zoom
 
 ZOOM = zoom((1, 3, "Zoë Lee: Is a < b and c > d?"), (4, 6, "Bo: I think it is"), (6.2, 7, "Bo: true.")).decode()
@@ -66,7 +67,8 @@ def test_a_sentence_is_an_utterance_whatever_cues_and_interruptions_it_spans(tmp
     found = cut(
         tmp_path, (0, 4, "Ana: Okay. Dr. Ek said... use"), (3.9, 4.1, "Bo: Mm."), (4.2, 6, "Ana: main.py! Why?")
     )
-    assert found == [("Ana", "Okay."), ("Ana", "Dr. Ek said... use main.py!"), ("Bo", "Mm."), ("Ana", "Why?")]
+    assert found == [("Ana", "Okay."), ("Ana", "Dr. Ek said, use main.py!"), ("Bo", "Mm."), ("Ana", "Why?")]
+    assert [len(split(text)) for _, text in found] == [1] * 4
 
 
 def test_two_voices_in_one_cue_are_two_speakers(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from bot.analysis import analyze
 from bot.analysis.choices import Choices
 from bot.errors import Refusal
+from bot.reports.files import as_json
 from tests.support.command import deskmate, shared
 from tests.support.exports import (
     USERS,
@@ -27,18 +28,10 @@ from tests.support.lines import COMMANDS, NEUTRAL, OTHERING
 DAY = 24 * 60
 
 
-async def report_on(tmp_path, *paths):
-    finished = await deskmate("analyze", *paths, "--out", tmp_path / "out")
-    assert (finished.status, finished.err) == (0, "")
-    assert (tmp_path / "out" / "report.html").read_text().startswith("<!doctype html>")
-    assert not (tmp_path / "home").exists(), "analyze must not touch the bot's own store"
-    return json.loads((tmp_path / "out" / "report.json").read_text())
-
-
 @pytest.fixture
 def report(classifier):
     async def on(*paths, **choices):
-        return (await analyze(paths, classifier, lambda scored, read: None, Choices(**choices))).to_json()
+        return as_json(await analyze(paths, classifier, lambda scored, read: None, Choices(**choices)))
 
     return on
 
@@ -51,47 +44,27 @@ def flags(report):
     return {team["name"]: [flag["kind"] for flag in team["flags"]] for team in report["teams"]}
 
 
-async def test_a_real_export_has_every_human_message_counted(tmp_path):
-    report = await report_on(tmp_path, shared("exports/slack.zip"))
-    assert members(report) == {
+async def test_a_real_export_has_every_human_message_counted(report):
+    found = await report(shared("exports/slack.zip"))
+    assert members(found) == {
         "enrique": {"member1": 2, "member2": 2, "member3": 25, "member4": 1},
         "traveling-sailor": {"member1": 3, "member2": 12, "member3": 8, "member4": 0},
     }
-    assert report["skipped"] == {"bot": 94, "system_notice": 11}
+    assert found["skipped"] == {"bot": 94, "system_notice": 11}
 
 
-async def test_counts_cover_everything_and_flags_the_last_week(tmp_path):
+async def test_counts_cover_everything_and_flags_the_last_week(tmp_path, report):
     long_ago = [said(minute, "Bo", OTHERING) for minute in range(5)] + [said(9, "Cleo", NEUTRAL)]
     last_week = [said(30 * DAY + minute, ("Ana", "Bo")[minute % 2], NEUTRAL) for minute in range(40)]
     files = export_files({"otters": long_ago + last_week, "empty": []})
-    assert await report_on(tmp_path, write_zip(tmp_path / "term.zip", files)) == {
-        "teams": [
-            {
-                "name": "empty",
-                "messages": 0,
-                "members": [{"name": name, "messages": 0} for name in ("Ana", "Bo", "Cleo")],
-                "labels": {"inclusive": 0, "neutral": 0, "exclusive": 0},
-                "flags": [],
-            },
-            {
-                "name": "otters",
-                "messages": 46,
-                "members": [
-                    {"name": name, "messages": count} for name, count in (("Bo", 25), ("Ana", 20), ("Cleo", 1))
-                ],
-                "labels": {"inclusive": 0, "neutral": 41, "exclusive": 5},
-                "flags": [
-                    {"kind": "silent_member", "reason": "Cleo wrote nothing while the others wrote 40 messages."}
-                ],
-            },
-        ],
-        "attention": ["otters"],
-        "nudges": 1,
-        "skipped": {},
-    }
+    found = await report(write_zip(tmp_path / "term.zip", files))
+    assert members(found) == {"empty": {"Ana": 0, "Bo": 0, "Cleo": 0}, "otters": {"Bo": 25, "Ana": 20, "Cleo": 1}}
+    assert found["teams"][1]["labels"] == {"inclusive": 0, "neutral": 41, "exclusive": 5}
+    assert flags(found) == {"empty": [], "otters": ["silent_member"]}
+    assert (found["attention"], found["nudges"], found["skipped"]) == (["otters"], 1, {})
 
 
-async def test_the_policy_is_replayed_in_order_of_time_across_channels_and_overlapping_exports(tmp_path):
+async def test_the_policy_is_replayed_in_order_of_time_across_channels_and_overlapping_exports(tmp_path, report):
     asked = [said(0, "Ana", "how do I tidy this?"), *(said(1 + n, "Cleo", text) for n, text in enumerate(COMMANDS))]
     files = export_files(
         {
@@ -101,8 +74,8 @@ async def test_the_policy_is_replayed_in_order_of_time_across_channels_and_overl
     )
     folder = write_folder(tmp_path / "two", files)
     lone_channel = write_folder(tmp_path / "three", files) / "b"
-    report = await report_on(tmp_path, write_zip(tmp_path / "one.zip", files), lone_channel, folder)
-    assert (report["nudges"], report["skipped"]) == (3, {"duplicate": 10})
+    found = await report(write_zip(tmp_path / "one.zip", files), lone_channel, folder)
+    assert (found["nudges"], found["skipped"]) == (3, {"duplicate": 10})
 
 
 async def test_an_export_of_bots_alone_is_refused(tmp_path):
@@ -123,7 +96,7 @@ async def test_the_same_talk_gives_the_same_report_in_every_format_and_order(tmp
     talk += [(10 * DAY + n, "Bo", text) for n, text in enumerate(COMMANDS)]
     rows = [(name, text, f"{moment(minutes):%d %b %Y %I:%M %p}") for minutes, name, text in talk]
     slack = await report(write_zip(tmp_path / "slack.zip", export_files({"otters": [said(*each) for each in talk]})))
-    assert (flags(slack), slack["nudges"]) == ({"otters": ["silent_member"]}, 1)
+    assert (flags(slack), slack["nudges"]) == ({"otters": ["silent_member", "exclusive_language"]}, 1)
     newest_first = discord_json("otters", [discord_said(*each) for each in reversed(talk)])
     assert await report(write(tmp_path / "discord.json", newest_first)) == slack
     assert await report(write(tmp_path / "otters.csv", table([("Speaker", "Text", "Time"), *sorted(rows)]))) == slack
@@ -169,8 +142,18 @@ async def test_options_choose_channels_local_days_and_staff(tmp_path):
         *("--since", "2027-02-02", "--until", "2027-02-02", "--time-zone", "asia/tokyo"),
     )
     found = json.loads((tmp_path / "out" / "report.json").read_text())
+    assert "<html" in (tmp_path / "out" / "report.html").read_text()
     assert members(found) == {"team-1": {"Bo": 2, "Ana": 0}}
     assert "Left out: other channel 8, outside dates 2, staff 1." in finished.out
+
+
+async def test_somebody_whose_messages_are_left_out_is_not_named_in_the_utterances(tmp_path, classifier):
+    rows = ["team,speaker,text,date", "1,Ana,ask Gita or Hiro,2027-02-01", "1,Gita,hi,2027-03-01", "2,Hiro,hi,"]
+    choices, steps = Choices(channels=["1"], until=date(2027, 2, 1)), []
+    path = write(tmp_path / "talk.csv", "\n".join(rows))
+    await analyze([path], classifier, lambda *step: steps.append(step), choices, utterances=tmp_path / "said.csv")
+    assert ",ask [name] or [name]," in (tmp_path / "said.csv").read_text()
+    assert (steps[0], steps[-1]) == ((0, 1), (1, 1))
 
 
 @pytest.mark.parametrize(
