@@ -7,7 +7,7 @@ from sqlalchemy import delete, select, update
 
 from storage import gaps
 from storage.store import Session
-from storage.tables import Course, Message, Team
+from storage.tables import Course, Message, Pairing, Student, Team
 from storage.tables.reading import Absence, Backlog, Heartbeat
 
 
@@ -21,6 +21,10 @@ async def beat(session: Session, platform: str, now: datetime) -> None:
     await session.execute(
         update(Heartbeat).filter_by(platform=platform).values(heard_until=Heartbeat.beat_at, beat_at=now)
     )
+
+
+async def last_beat(session: Session, platform: str) -> datetime | None:
+    return await session.scalar(select(Heartbeat.beat_at).filter_by(platform=platform))
 
 
 async def fall_behind(session: Session, platform: str, now: datetime) -> None:
@@ -67,6 +71,19 @@ async def stored_since(session: Session, team_id: int, since: datetime) -> dict[
     """A team's messages, by the platform's id."""
     query = select(Message).where(Message.team_id == team_id, Message.sent_at >= since)
     return {message.external_id: message for message in await session.scalars(query)}
+
+
+async def pairings_in_inboxes(session: Session, platform: str, since: datetime) -> list[tuple[Pairing, Course]]:
+    """Open ones with a turn since then, the latest first."""
+    rows = await session.execute(
+        select(Pairing, Course)
+        .join(Student, Student.id == Pairing.student_id)
+        .join(Course, Course.id == Student.course_id)
+        .where(Pairing.team_id.is_(None), Pairing.ended_at.is_(None), Pairing.last_turn_at >= since)
+        .where(Course.platform == platform)
+        .order_by(Pairing.last_turn_at.desc())
+    )
+    return [(pairing, course) for pairing, course in rows]
 
 
 async def note_spaces(session: Session, platform: str, spaces: Collection[str], now: datetime) -> None:

@@ -6,8 +6,10 @@ import discord
 
 from adapters.discord import permissions
 from adapters.events import Place
+from adapters.gone import ChannelGone
 from adapters.platform import AdapterError
 
+_UNKNOWN_CHANNEL_CODE = 10003
 _UNKNOWN_MEMBER_CODES = (10007, 10013)
 _MEMBERS_A_PAGE = 1000
 
@@ -39,7 +41,9 @@ class Server:
             if not (isinstance(channel, discord.TextChannel) and channel.permissions_for(self.me).view_channel):
                 channel = await self.guild.fetch_channel(int(place.channel))
         except discord.NotFound as error:
-            raise AdapterError("That channel no longer exists. Choose another.") from error
+            if error.code != _UNKNOWN_CHANNEL_CODE:  # a proxy's 404 is no proof, and a team would be deleted on it
+                raise
+            raise ChannelGone("That channel no longer exists. Choose another.") from error
         except discord.Forbidden as error:
             raise _lacking(["View Channel"], "that channel") from error
         if not isinstance(channel, discord.TextChannel):

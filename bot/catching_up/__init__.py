@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from adapters.events import Connected
-from bot.catching_up import absence, backlog
+from bot.catching_up import absence, backlog, inboxes
 from bot.catching_up.replay import Route
 from bot.runner import Job
 from bot.services import Services
@@ -20,6 +20,8 @@ class CatchingUp:
         self._services, self._route = services, route
         # Only platforms that have connected: until then, what the last process knew must stand.
         self._beaten_at: dict[str, datetime] = {}
+        # Needs no row: after a crash, the platform connects again.
+        self._with_unread_inboxes: set[str] = set()
 
     async def note_connected(self, event: Connected) -> None:
         async with self._services.store.write() as session:
@@ -27,11 +29,13 @@ class CatchingUp:
             await reading.fall_behind(session, event.platform, now)
             await reading.note_spaces(session, event.platform, event.spaces, now)
         self._beaten_at[event.platform] = now
+        self._with_unread_inboxes.add(event.platform)
 
     def jobs(self) -> list[Job]:
         return [
             Job("heartbeat", self._heartbeat_due, self._beat),
             Job("absence", self._absences_due, partial(absence.check, self._services, self._route)),
+            Job("inboxes", self._inboxes_due, self._read_inboxes),
             Job("catch up", self._backlogs_due, partial(backlog.read, self._services, self._route), at_once=2),
         ]
 
@@ -52,6 +56,14 @@ class CatchingUp:
                 now = self._services.clock()
                 await (reading.beat if name in self._listening() else reading.fall_behind)(session, name, now)
             self._beaten_at[name] = now
+
+    async def _inboxes_due(self) -> Sequence[int]:
+        return [0] if self._with_unread_inboxes.intersection(self._listening()) else []
+
+    async def _read_inboxes(self, _key: int) -> None:
+        for name in self._with_unread_inboxes.intersection(self._listening()):
+            self._with_unread_inboxes.remove(name)
+            await inboxes.read(self._services, self._route, name)
 
     async def _absences_due(self) -> Sequence[int]:
         async with self._services.store.read() as session:

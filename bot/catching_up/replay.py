@@ -21,19 +21,23 @@ def message_of(said: Said) -> MessagePosted:
     return said.message if isinstance(said, MessageEdited) else said
 
 
+def in_order(history: Iterable[Said]) -> list[Said]:
+    return sorted(history, key=lambda said: (message_of(said).sent_at, message_of(said).id))
+
+
 async def replay(
     services: Services, route: Route, team_id: int, history: Iterable[Said], since: datetime, stored: Collection[str]
 ) -> None:
     """What came before `since` was heard at the time, so only an edit of it is news."""
-    in_order = sorted(history, key=lambda said: (message_of(said).sent_at, message_of(said).id))
-    for said in in_order:
+    talk = in_order(history)
+    for said in talk:
         message = message_of(said)
         if message.id in stored:
             if isinstance(said, MessageEdited):
                 await route(said)
         elif message.sent_at >= since:
             await _pass_on(services, route, said)
-    recent = [message for message in map(message_of, in_order) if message.sent_at >= since]
+    recent = [message for message in map(message_of, talk) if message.sent_at >= since]
     await _match_answers(services, team_id, recent)
 
 

@@ -8,10 +8,9 @@ import pytest
 from sqlalchemy import update
 
 from adapters.events import Connected
-from adapters.gone import ChannelGone
 from bot.catching_up import backlog
 from storage import reading
-from storage.tables import Context, Course, Gap, Message, Nudge, Team
+from storage.tables import Context, Course, Gap, Message, Nudge, Team, Turn
 from storage.tables.reading import Absence, Backlog
 from tests.support.campus import ADMIN
 from tests.support.lines import OTHERING
@@ -228,6 +227,32 @@ async def test_the_partner_answers_only_who_may_still_be_waiting(course):
     assert {message.context for message in await course.rows(Message)} == {Context.TO_PARTNER}
 
 
+async def test_what_a_pairing_wrote_just_now_is_answered_or_passed_on_once(course):
+    async def write(user, text):
+        await course.wait(seconds=5)
+        await course.say(user, None, text)
+
+    await course.pair_classmates("Cleo", "Ana Ruiz")
+    await write("Bo", "we have to sort a list")
+    async with course.offline():
+        await write("Bo", "too long ago")
+        await course.wait(minutes=20)
+        await write("Bo", "are you there?")
+        await write("Ana Ruiz", "shall I start?")
+        await write("Dan", "I never agreed")
+    paused = await course.command(ADMIN, "staff", "pause")
+    await write("Cleo", "during a pause")
+    await course.wait(seconds=5)
+    await course.press(ADMIN, paused, "Resume")
+    await course.restart()
+    await course.settle()
+
+    written = sorted(turn.text for turn in await course.rows(Turn) if not turn.move)
+    assert written == ["are you there?", "shall I start?", "we have to sort a list"]
+    assert len(await course.inbox("Bo")) == 2
+    assert sum("shall I start?" in each.text for each in await course.inbox("Cleo")) == 1
+
+
 async def test_a_channel_that_may_only_be_hidden_keeps_its_team_and_an_open_gap(slack):
     await slack.set_up_course()
     await say_in_turn(slack, ("Bo", "kept"))
@@ -238,14 +263,18 @@ async def test_a_channel_that_may_only_be_hidden_keeps_its_team_and_an_open_gap(
     assert not await owes(slack)
 
 
-@on_one_platform
-async def test_a_channel_that_is_surely_gone_takes_its_team_along(course):
-    await say_in_turn(course, ("Bo", "gone with the channel"))
-    [platform] = course.bot.services.platforms.values()
-    with patch.object(type(platform), "history", side_effect=ChannelGone("It was deleted.")):
-        await course.restart()
-        await course.settle()
-    assert await course.rows(Team) == await course.rows(Message) == []
+async def test_only_a_channel_that_is_surely_gone_takes_its_team_along(discord_campus):
+    campus = discord_campus
+    await campus.set_up_course()
+    await say_in_turn(campus, ("Bo", "goes with the channel"))
+    for status, code in ((404, 0), (403, 50001)):  # a proxy's answer, and a hidden channel
+        campus.env.inject_error("GET", f"/channels/{campus.place('otters').channel}", status=status, code=code)
+        await campus.restart()
+        await campus.settle()
+        assert await texts(campus) == ["goes with the channel"] and await campus.rows(Gap)
+    async with campus.offline():
+        await campus.delete_channel("otters")
+    assert await campus.rows(Team) == await campus.rows(Message) == await campus.rows(Gap) == []
 
 
 async def test_a_course_is_deleted_after_a_week_without_its_space(course, caplog):
