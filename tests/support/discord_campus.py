@@ -97,12 +97,13 @@ class DiscordCampus(Administration, Campus):
 
     async def _seen(self, message):
         markdown = message.content or "".join(embed.description for embed in message.embeds)
+        stored = self.env.backend.get_message(message.channel.id, message.id)
         return Seen(
             text=re.sub(r"\\(.)|\*\*", lambda mark: mark[1] or "", markdown),
             handle=message,
             buttons=[button.label for row in message.components for button in row.children],
             files={file.filename: await file.read() for file in message.attachments},
-            pings=bool(message.mention_everyone or message.mentions or message.role_mentions),
+            pings=bool(stored.mention_everyone or stored.ping_user_ids or stored.ping_role_ids),
         )
 
     async def _answer(self, user, result):

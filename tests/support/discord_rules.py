@@ -33,7 +33,7 @@ class Rules:
     def __init__(self):
         self.faults, self.breaches = [], []
         self.intents = {"Message Content Intent"}
-        self.application = {}
+        self.application = {"bot_public": False}
 
     def confine(self, backend):
         """In any server, whatever its roles say, the bot holds no more than its invitation asks for."""

@@ -5,6 +5,7 @@ import json
 
 from aiohttp import WSMsgType, web
 
+from tests.support.discord_contract import breaches
 from tests.support.loopback import Loopback
 
 TOKEN = "discord-test"
@@ -33,11 +34,15 @@ class DiscordServer(Loopback):
         super().__init__()
         self.allows_message_content = True
         self.commands = self.intents = None
-        self.sessions = 0
+        self.sessions, self.breaches = 0, []
         self.posted = asyncio.Queue()
         self.connected = asyncio.Event()
         self.app.router.add_route("*", "/api/{path:.*}", self._api)
         self.app.router.add_get("/gateway", self._gateway)
+
+    async def __aexit__(self, *failure):
+        await super().__aexit__(*failure)
+        assert not self.breaches, self.breaches
 
     @property
     def settings(self):
@@ -53,16 +58,18 @@ class DiscordServer(Loopback):
     async def _api(self, request):
         if request.headers["Authorization"] != f"Bot {TOKEN}":
             return respond({"code": 0, "message": "401: Unauthorized"}, 401)
-        match request.method, request.match_info["path"]:
+        path, body = request.match_info["path"], await request.json() if request.can_read_body else None
+        self.breaches += breaches(request.method, f"/{path}", dict(request.query), body)
+        match request.method, path:
             case "GET", "users/@me":
                 return respond(BOT)
             case "GET", "oauth2/applications/@me":
                 return respond(APPLICATION | {"bot_public": False, "bot_require_code_grant": False})
             case "PUT", "applications/10/commands":
-                self.commands = await request.json()
+                self.commands = body
                 return respond([])
             case "POST", "channels/20/messages":
-                self.posted.put_nowait(await request.json())
+                self.posted.put_nowait(body)
                 return respond(message(BOT, ""))
         return respond({"code": 0, "message": "404: Not Found"}, 404)
 

@@ -31,7 +31,6 @@ class SlackCampus(Administration, Interacting, Campus):
                 yield self
             finally:
                 await self._process.aclose()
-        assert not self.server.breaches, self.server.breaches
 
     def populate(self):
         self.users = {name: self.server.add_user(name, is_admin=name == ADMIN) for name in (ADMIN, TA, *STUDENTS)}
@@ -137,6 +136,8 @@ class SlackCampus(Administration, Interacting, Campus):
         for event in (
             {"subtype": "channel_join", "user": user, "text": f"<@{user}> has joined the channel"},
             {"subtype": "channel_topic", "user": user, "text": text},
+            {"subtype": "channel_name", "user": user, "text": text},
+            {"subtype": "pinned_item", "user": user, "text": text},
             {"subtype": "bot_message", "bot_id": "B2", "text": text},
             {"user": "U999", "bot_id": "B2", "text": f"<@{BOT_USER}> {text}"},
             {"user": "USLACKBOT", "text": text},

@@ -54,6 +54,10 @@ class SlackServer(Directory, Loopback):
         self.app.router.add_get("/signin", self._sign_in_page)
         self.app.router.add_post("/respond/{trigger}", self._respond)
 
+    async def __aexit__(self, *failure):
+        await super().__aexit__(*failure)
+        assert not self.breaches, self.breaches
+
     def add_file(self, name, content, **traits):
         """Returns the file as a message describes it."""
         file_id = f"F{next(self._serial)}"
