@@ -7,22 +7,27 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from adapters.files.text import decode
+from bot.errors import Refusal
 from bot.settings import ENV_FILE
 
 
 def save(values: Mapping[str, str]) -> None:
     """Leaves the file as UTF-8 that only its owner can read. The values must need no quotes."""
     file = ENV_FILE.resolve()
+    if file.is_dir():
+        raise Refusal(f"{ENV_FILE} is a folder, perhaps a virtual environment. Move it, or work elsewhere.")
     content = file.read_bytes() if file.exists() else b""
     lines = decode(content, str(ENV_FILE)).removesuffix("\n").split("\n") if content else []
     for name, value in values.items():
         sets_it = re.compile(rf"\s*(export\s+)?{name}\b", re.IGNORECASE).match
         first = next((number for number, line in enumerate(lines) if sets_it(line)), len(lines))
         lines[first:] = [f"{name}={value}", *(line for line in lines[first:] if not sets_it(line))]
-    # A temporary file is private from the start, and an interruption leaves the old one whole.
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=file.parent, prefix=".env.", delete=False) as new:
-        new.writelines(f"{line}\n" for line in lines)
-    Path(new.name).replace(file)
+    # Nobody else can enter a temporary folder, and an interruption leaves the old file whole and no copy of it.
+    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".env.") as folder:
+        new = Path(folder) / file.name
+        new.touch(mode=0o600)
+        new.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        new.replace(file)
 
 
 def open_to_others(file: Path) -> bool:

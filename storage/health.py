@@ -62,15 +62,16 @@ async def key_fits(store: Store) -> bool:
 
 
 async def failed_cards(session: Session, course_id: int, since: datetime) -> Counter[str]:
-    """By the kind of failure."""
-    query = select(Outgoing.failure).filter_by(course_id=course_id, state=Delivery.FAILED)
+    """By the kind of failure. Nudges are left out: staff who watched the count would learn what caused one."""
+    query = select(Outgoing.failure).filter_by(course_id=course_id, state=Delivery.FAILED, nudge_id=None)
     return Counter(map(str, await session.scalars(query.where(Outgoing.not_before >= since))))
 
 
 async def waiting_cards(session: Session, course_id: int, overdue: datetime) -> int:
-    """Those that have failed so far, and those that nothing has tried to send."""
+    """Those that have failed so far, and those that nothing has tried to send. Nudges are left out here too."""
     query = select(func.count()).where(
         Outgoing.course_id == course_id,
+        Outgoing.nudge_id.is_(None),
         Outgoing.state.in_([Delivery.PENDING, Delivery.SENDING]),
         Outgoing.failure.is_not(None) | (Outgoing.not_before <= overdue),
     )

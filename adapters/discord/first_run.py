@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 import aiohttp
 import discord
 
+from adapters.advice import Advice
 from adapters.discord import errors
-from adapters.discord.permissions import PERMISSIONS, USES
+from adapters.discord.permissions import PERMISSIONS, TO_WORK, USES
 from adapters.discord.servers import Server
 from adapters.platform import AdapterError, Finding
 
@@ -69,14 +70,17 @@ async def diagnose(client: discord.Client, space: str) -> list[Finding]:
         return [*(each for each in findings if each.subject != _TOKEN), _unanswered(error)]
     for flag, (name, use) in USES.items():
         remedy = f"Switch it on for the bot's role under Server Settings, Roles, or invite the bot again: {invite}"
-        findings.append(_check(f"{name} permission", getattr(held, flag), f"Without it the bot cannot {use}.", remedy))
+        subject, kind = f"{name} permission", Finding if getattr(TO_WORK, flag) else Advice
+        problem = f"Without it the bot cannot {use}."
+        findings.append(Finding(subject) if getattr(held, flag) else kind(subject, problem, remedy))
     return findings
 
 
 def _of_application(application: discord.AppInfo) -> list[Finding]:
     flags = application.flags
     reads = flags.gateway_message_content or flags.gateway_message_content_limited
-    findings = [Finding(_TOKEN), _check("Message Content Intent", reads, errors.NO_CONTENT, errors.ALLOW_CONTENT)]
+    fault = () if reads else (errors.NO_CONTENT, errors.ALLOW_CONTENT)
+    findings = [Finding(_TOKEN), Finding("Message Content Intent", *fault)]
     if application.interactions_endpoint_url:
         problem = "Discord sends commands to that address, so the bot never gets them."
         remedy = "Clear it in the developer portal, under General Information."
@@ -85,11 +89,11 @@ def _of_application(application: discord.AppInfo) -> list[Finding]:
         problem = "While it is on, the invitation link does not work."
         remedy = "Switch it off in the developer portal, under Bot."
         findings.append(Finding("Requires OAuth2 Code Grant", problem, remedy))
+    if application.bot_public:
+        problem = "While it is on, anybody can add the bot to their own server, and use it at your cost."
+        remedy = "In the developer portal, set Install Link to None under Installation, then switch it off under Bot."
+        findings.append(Advice("Public Bot", problem, remedy))
     return findings
-
-
-def _check(subject: str, holds: bool, problem: str, remedy: str) -> Finding:
-    return Finding(subject) if holds else Finding(subject, problem, remedy)
 
 
 def _unanswered(error: Exception) -> Finding:

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
+from adapters.advice import Advice
 from adapters.platform import AdapterError, Busy, Finding
 from adapters.slack.api import ADD_SCOPE, Api, Json, Refused
 
@@ -92,12 +93,12 @@ def _scope_findings(api: Api) -> list[Finding]:
     if api.scopes is None:
         remedy = "Let the proxy at DESKMATE_SLACK_API_URL pass on the X-OAuth-Scopes header."
         return [Finding("Slack scopes", "Slack's answer did not list them.", remedy)]
-    return [
-        Finding(f"Slack scope {scope}", f"The app lacks {scope}, so I cannot {purpose}.", ADD_SCOPE)
-        if api.lacks(scope)
-        else Finding(f"Slack scope {scope}")
-        for scope, purpose in SCOPES.items()
-    ]
+    findings = []
+    for scope, purpose in SCOPES.items():
+        subject, kind = f"Slack scope {scope}", Advice if scope in _OPTIONAL else Finding
+        problem = f"The app lacks {scope}, so I cannot {purpose}."
+        findings.append(kind(subject, problem, ADD_SCOPE) if api.lacks(scope) else Finding(subject))
+    return findings
 
 
 async def _try_token(api: Api, method: str, setting: str, wanted: str, **arguments: str) -> Json:

@@ -30,7 +30,10 @@ Create the Discord application:
   4. On the same page, press Reset Token, and copy the token."""
 _SLACK_STEPS = """
 Create the Slack app:
-  1. Open the link above, which fills in the app's manifest. Pick your course's workspace, and press Create.
+  1. Open this link, which fills in the app's manifest. Pick your course's workspace, and press Create.
+
+{link}
+
      (Or, at https://api.slack.com/apps, choose Create New App, From a manifest, and paste what
      `deskmate setup --manifest` prints.)
   2. Under Install App, press Install to Workspace, and allow it. Some workspaces need an owner's approval.
@@ -38,6 +41,12 @@ Create the Slack app:
 _SLACK_APP_STEPS = """
   4. Under Basic Information, App-Level Tokens, press Generate Token and Scopes.
      Give it any name and the scope connections:write, and copy the token, which starts with xapp-."""
+_NEXT_STEPS = """
+Next:
+  1. Start the bot with `deskmate run`, in this folder, and leave it running.
+  2. In chat, import your teams with /deskmate roster, or type /deskmate add-team in each team's channel.
+  3. Add the bot to a private channel for staff, and type /deskmate reports there.
+`deskmate doctor` checks everything, whenever you like."""
 # A token is often copied with its name, a scheme or quotes around it.
 _PASTED = re.compile(r"""\s*(?:\w+\s*=\s*)?["']?(?:Bot |Bearer )?([\w.-]+)["']?\s*""", re.ASCII)
 
@@ -55,9 +64,7 @@ def lead_through() -> None:
         typer.echo("Type discord, slack or both.")
     for lead in _PLATFORMS[wanted]:
         lead(settings)
-    typer.echo("\nNext:\n  1. Start the bot with `deskmate run`, in this folder, and leave it running.")
-    typer.echo("  2. In your course's server or workspace, type /deskmate settings.")
-    typer.echo("`deskmate doctor` checks everything, whenever you like.")
+    typer.echo(_NEXT_STEPS)
 
 
 def _settings() -> Settings:
@@ -90,7 +97,7 @@ def _discord(settings: Settings) -> None:
     while found.application_id:
         if found.spaces:
             typer.echo(printable(f"The bot is in {listed(sorted(found.spaces.values()))}."))
-        typer.echo(f"To invite it to {'another' if found.spaces else 'your'} server, which takes Manage Server, open:")
+        typer.echo(f"To invite it to {'another' if found.spaces else 'your'} server, open this as an admin of it:")
         typer.echo(discord.invite_url(found.application_id))
         if found.spaces or not typer.confirm("Once you have, press Enter. Check now?", default=True):
             break
@@ -108,7 +115,7 @@ def _slack(settings: Settings) -> None:
             return [Finding(subject, f"That does not start with {prefix}.", "Copy the token that the last step names.")]
         return [each for each in inspect(bot_token, token).findings if each.subject == subject and each.problem]
 
-    steps = f"\n{slack.creation_url()}\n{_SLACK_STEPS}"
+    steps = _SLACK_STEPS.format(link=slack.creation_url())
     name, known = "Slack bot token", secret(settings.slack_bot_token)
     bot = _token("SLACK_BOT_TOKEN", name, known, steps, lambda token: faults(name, "xoxb-", token, token))
     name, known = "Slack app token", secret(settings.slack_app_token)

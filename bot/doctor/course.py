@@ -1,6 +1,7 @@
 """Checks of one course. They name nothing of the operator's, and no student's choice or nudge."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -13,17 +14,19 @@ from bot.doctor.results import Result, Status, attempt, failure, of_finding
 from bot.words import counted, listed
 from storage import courses, gaps, health, reading
 from storage.store import Store
-from storage.tables import Course, GapReason
+from storage.tables import Course, GapReason, Team
 
 TEAMS, REPORTS, CARDS, GAPS = "Team channels", "Report channel", "Deliveries", "Gaps"
 LOOKS_BACK = timedelta(days=7)
-NO_COURSE = Result("Course", Status.WARNING, "None is set up yet.", "An admin starts with /deskmate settings.")
+_ADD_TEAMS = "Import a roster with /deskmate roster, or run /deskmate add-team in each team's channel."
+NO_COURSE = Result("Course", Status.WARNING, "None is set up yet.", _ADD_TEAMS)
 _OVERDUE = timedelta(minutes=10)
+_SECONDS_A_TEAM = 2  # Slack describes about 50 channels a minute
 _CHANNEL_NAME = re.compile(r"#[^\s:]+")
 _UNDELIVERED = {
     Failure.INBOX_CLOSED: (
         "met a closed inbox",
-        "Remind the class that tips and pairing need direct messages from this server or workspace.",
+        "Remind the class that pairing and tips need direct messages from this server or workspace.",
     ),
     Failure.REFUSED: ("met a refusal", "Mend any channel or permission that fails here. They are not sent again."),
 }
@@ -37,7 +40,9 @@ class CourseChecks:
     now: datetime
 
     async def on_platform(self, platform: Platform) -> list[Result]:
-        results = await attempt(TEAMS, self._teams(platform))
+        async with self.store.read() as session:
+            teams = await courses.teams(session, self.course.id)
+        results = await attempt(TEAMS, self._teams(platform, teams), extra_seconds=_SECONDS_A_TEAM * len(teams))
         if (channel := self.course.report_channel) is None:
             remedy = "Run /deskmate reports in a channel that only staff can read."
             return [*results, Result(REPORTS, Status.WARNING, "None is set, so no weekly report is sent.", remedy)]
@@ -51,12 +56,9 @@ class CourseChecks:
             *await attempt(GAPS, self._gaps()),
         ]
 
-    async def _teams(self, platform: Platform) -> list[Result]:
-        async with self.store.read() as session:
-            teams = await courses.teams(session, self.course.id)
+    async def _teams(self, platform: Platform, teams: Sequence[Team]) -> list[Result]:
         if not teams:
-            remedy = "Import a roster with /deskmate roster, or run /deskmate add-team in each team's channel."
-            return [Result(TEAMS, Status.WARNING, "The course has no teams.", remedy)]
+            return [Result(TEAMS, Status.WARNING, "The course has no teams.", _ADD_TEAMS)]
         names_by_result: dict[Result, list[str]] = {}
         for team in teams:
             names_by_result.setdefault(await self._access(platform, team.channel), []).append(team.name)

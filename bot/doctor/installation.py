@@ -7,17 +7,19 @@ from typing import NoReturn
 
 from adapters.cards import Command
 from adapters.platform import Finding, Platform
+from bot.catching_up import HEARTBEAT
 from bot.clock import system_clock
 from bot.connections import QuietConnection, address, connections_for, missing_token, secret
 from bot.doctor import machine
 from bot.doctor.course import NO_COURSE, CourseChecks
 from bot.doctor.results import Result, Status, attempt, failure, of_finding
 from bot.settings import ENV_FILE, Settings, examine_settings
-from storage import courses, health
+from storage import courses, health, reading
 from storage.store import Store
 from storage.tables import Course
 
 Section = tuple[str, list[Result]]
+_RUNNING = "Running bot"
 
 
 class _Deaf:
@@ -96,6 +98,8 @@ class _Doctor:
             results.append(Result("Invitation", Status.FAILED, "The bot is in no server.", f"Invite it: {invitation}"))
         if spaces:
             results += await attempt("Connection", self._connect(connection, spaces))
+        if self._store:
+            results += await attempt(_RUNNING, _running(self._store, connection.name))
         return results
 
     async def _connect(self, connection: QuietConnection, spaces: Mapping[str, str]) -> list[Result]:
@@ -121,6 +125,15 @@ class _Doctor:
 
     async def _diagnosis(self, platform: Platform, space: str) -> list[Result]:
         return [of_finding(finding) for finding in await platform.diagnose(space) if finding not in self._told]
+
+
+async def _running(store: Store, platform: str) -> Result:
+    async with store.read() as session:
+        last = await reading.last_beat(session, platform)
+    if last and system_clock() - last < 2 * HEARTBEAT:
+        return Result(_RUNNING, detail=f"It last showed life at {last:%H:%M} UTC.")
+    detail = f"It has not run since {last:%Y-%m-%d %H:%M} UTC." if last else "It has not run on this platform yet."
+    return Result(_RUNNING, Status.WARNING, detail, "Start it with `deskmate run`, and leave it running.")
 
 
 async def _inspect(settings: Settings, platform: str) -> tuple[Sequence[Finding], Mapping[str, str], str | None]:

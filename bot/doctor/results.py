@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from adapters.advice import Advice
 from adapters.platform import AdapterError, Finding
 from bot.partner.models.client import ModelUnavailable
 from bot.partner.sandbox.results import SandboxUnavailable
@@ -34,7 +35,8 @@ class Result:
 
 
 def of_finding(finding: Finding) -> Result:
-    return Result(finding.subject, Status.FAILED if finding.problem else Status.OK, finding.problem, finding.remedy)
+    status = Status.WARNING if isinstance(finding, Advice) else Status.FAILED if finding.problem else Status.OK
+    return Result(finding.subject, status, finding.problem, finding.remedy)
 
 
 def failure(subject: str, message: str) -> Result:
@@ -43,15 +45,16 @@ def failure(subject: str, message: str) -> Result:
     return Result(subject, Status.FAILED, *((" ".join(cause), remedy) if cause else (remedy, _TRY_AGAIN)))
 
 
-async def attempt(subject: str, check: Awaitable[Result | Sequence[Result]]) -> list[Result]:
+async def attempt(subject: str, check: Awaitable[Result | Sequence[Result]], extra_seconds: int = 0) -> list[Result]:
     """Whatever becomes of one check, the others go on."""
+    seconds = _LONGEST_CHECK_SECONDS + extra_seconds
     try:
-        async with asyncio.timeout(_LONGEST_CHECK_SECONDS):
+        async with asyncio.timeout(seconds):
             outcome = await check
     except (AdapterError, ClassifierError, ModelUnavailable, SandboxUnavailable, StoreError) as error:
         return [failure(subject, str(error))]
     except TimeoutError:
-        return [Result(subject, Status.FAILED, f"No answer came in {_LONGEST_CHECK_SECONDS} s.", _TRY_AGAIN)]
+        return [Result(subject, Status.FAILED, f"No answer came in {seconds} s.", _TRY_AGAIN)]
     except OSError as error:
         cause = f"Cannot use {error.filename or 'the disk'}: {error.strerror}."
         return [Result(subject, Status.FAILED, cause, "Check the path, its permissions and the free space.")]

@@ -35,12 +35,14 @@ async def test_inspection_finds_the_application_its_servers_and_its_faults(campu
     assert found.application_id == str(campus.env.backend.application_id)
     assert (found.spaces, problems(found.findings)) == ({campus.space: "Intro to Programming"}, [])
     campus.rules.application = {"interactions_endpoint_url": campus.host.url, "bot_require_code_grant": True}
+    campus.rules.application["bot_public"] = True
     with campus.lacking("Message Content Intent"):
         found = await inspect(TOKEN, campus.api_url)
     assert problems(found.findings) == [
         "Message Content Intent",
         "Interactions Endpoint URL",
         "Requires OAuth2 Code Grant",
+        "Public Bot",
     ]
     for token in ("wrong", "", "two\nlines", "“quoted”"):
         found = await inspect(token, campus.api_url)

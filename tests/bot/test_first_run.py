@@ -6,6 +6,7 @@ import os
 import re
 import sqlite3
 from contextlib import asynccontextmanager, closing
+from datetime import timedelta
 from pathlib import Path
 from unittest.mock import patch
 
@@ -20,6 +21,7 @@ from bot.cli.main import app
 from bot.clock import system_clock
 from bot.doctor.installation import examine
 from bot.doctor.results import Result
+from bot.errors import Refusal
 from bot.partner.sandbox import cache
 from bot.settings import examine_settings
 from storage import courses, reading
@@ -142,6 +144,17 @@ def test_a_token_is_saved_once_into_a_file_as_people_leave_it(before):
     assert list(Path().glob(".env*")) == [ENV]
 
 
+def test_a_failed_save_leaves_the_old_file_and_no_copy_and_a_folder_is_named():
+    ENV.write_text("A=1")
+    with patch.object(Path, "replace", side_effect=OSError), pytest.raises(OSError):
+        env_file.save({"DESKMATE_DISCORD_TOKEN": "new"})
+    assert (list(Path().glob(".env*")), ENV.read_text()) == ([ENV], "A=1")
+    ENV.unlink()
+    ENV.mkdir()
+    with pytest.raises(Refusal, match="is a folder"):
+        env_file.save({})
+
+
 def typed(line):
     with patch("bot.logs.configure"):  # it would take the log away from pytest
         return CliRunner().invoke(app, line)
@@ -174,6 +187,11 @@ async def test_the_doctor_passes_a_sound_course_beside_the_running_bot_and_chang
     campus = discord_campus
     await campus.set_up_course()
     configure(DISCORD_TOKEN=TOKEN, DISCORD_API_URL=campus.api_url)
+    async with campus.store.write() as session:
+        await reading.beat(session, "discord", system_clock() - timedelta(minutes=5))
+    assert "It has not run since" in faults(await checks())["Running bot"]
+    async with campus.store.write() as session:  # the campus has a clock of its own
+        await reading.beat(session, "discord", system_clock())
     before = dump(campus.home)
     finished = await deskmate("doctor", "--json")
     told = json.loads(finished.out)
@@ -191,6 +209,7 @@ async def test_many_faults_at_once_are_all_told(slack, configure, tmp_path, caps
     async with slack.store.write() as session:
         (await courses.get(session, 1)).report_channel = slack.channels["general"].id
         await courses.ensure(session, "slack", "T404", "Last year")
+        await reading.beat(session, "slack", system_clock())
         await reading.note_spaces(session, "slack", {(await courses.get(session, 1)).space}, slack.now())
     ENV.write_text("DESKMATE_LLM_MODLE=x\nDESKMATE_DISCORD_GATEWAY_URL=nonsense\n")
     ENV.chmod(0o644)

@@ -1,5 +1,7 @@
 """`/deskmate doctor`."""
 
+import re
+
 import pytest
 
 from bot.doctor import chat
@@ -23,7 +25,8 @@ async def doctor(campus):
     return (await campus.command(TA, "staff", "doctor")).text
 
 
-async def test_staff_hear_that_all_is_well_and_students_hear_nothing(course):
+async def test_staff_hear_that_all_is_well_and_students_hear_nothing(course, tools):
+    await tools.workbench.prepare()  # on a clean checkout, the first build outlasts the doctor's patience
     told = await doctor(course)
     assert "all is well" in told
     for subject in ("token", "Team channels", "Report channel's readers", "Database", "Key", "Sandbox", "Chat model"):
@@ -31,25 +34,29 @@ async def test_staff_hear_that_all_is_well_and_students_hear_nothing(course):
     assert "for course staff" in (await course.command("Bo", "otters", "doctor")).text
 
 
-async def test_each_fault_comes_with_a_remedy_and_none_with_the_operators_details(course, tmp_path):
+async def test_each_fault_comes_with_a_remedy_and_none_with_the_operators_details(course, tools, tmp_path):
+    await tools.workbench.prepare()
     course.close_inbox("Bo")
-    await course.say("Bo", "otters", OTHERING)
+    await course.say("Bo", "otters", OTHERING)  # its nudge meets the closed inbox too, and must not be counted
     await course.wait(minutes=3)
+    await course.press("Bo", await course.command("Bo", "otters", "pair"), "Start with Deskmate now")
     course.model_server.status = 500
     [platform] = course.bot.services.platforms
-    lacked = {"discord": "Manage Roles", "slack": "users:read.email"}[platform]
+    lacked = {"discord": "Manage Roles", "slack": "users:read.email"}[platform]  # only rosters need these
     with course.failing("history", lasting=True):
         async with course.offline():
             await course.wait(minutes=1)
         with course.lacking(lacked):
             told = await doctor(course)
-    for fault in (lacked, "1 message met a closed inbox", "I could not read what otters said", "Chat model (failed)"):
+    assert re.search(rf"{lacked}( permission)? \(warning\)", told)
+    for fault in ("1 message met a closed inbox", "I could not read what otters said", "Chat model (failed)"):
         assert fault in told.partition("In order:")[0]
-    assert "3 failures and 1 warning" in told and told.count("Remedy: ") == 4
+    assert "2 failures and 2 warnings" in told and told.count("Remedy: ") == 4
     assert not any(private in told for private in (str(tmp_path), "DESKMATE_LLM", "127.0.0.1", "Bo "))
 
 
-async def test_sixty_teams_with_one_fault_are_told_once(course):
+async def test_sixty_teams_with_one_fault_are_told_once(course, tools):
+    await tools.workbench.prepare()
     [platform] = course.bot.services.platforms.values()
     [known] = await course.rows(Course)
     for number in range(60):
@@ -66,7 +73,7 @@ async def test_sixty_teams_with_one_fault_are_told_once(course):
 
 
 async def test_an_admin_can_ask_before_there_is_a_course(campus):
-    assert "An admin starts with /deskmate settings" in (await campus.command(ADMIN, "general", "doctor")).text
+    assert "Import a roster with /deskmate roster" in (await campus.command(ADMIN, "general", "doctor")).text
     assert await campus.rows(Course) == []
 
 
