@@ -35,14 +35,16 @@ async def _unread(session: Session, platform: str, now: datetime) -> list[tuple[
     unread = []
     for pairing, course in await reading.pairings_in_inboxes(session, platform, now - _ACTIVE_WITHIN):
         start = now - STILL_WAITING
-        pauses = [
-            gap for gap in await gaps.overlapping(session, course.id, start, now) if gap.reason is GapReason.PAUSED
-        ]
-        start = max([start, *(pause.ends_at or now for pause in pauses)])
+        for gap in await gaps.overlapping(session, course.id, start, now):
+            if gap.reason is GapReason.PAUSED:  # what is written during a pause is never read
+                start = max(start, gap.ends_at or now)
         turns = await pairings.turns(session, pairing.id)
-        for holder in filter(None, (pairing, await pairings.guest(session, pairing.id))):
-            place = Place(platform, course.space, holder.channel, direct=True)
-            unread.append((place, max(start, _heard_until(turns, holder.student_id) or start)))
+        inboxes = {pairing.student_id: pairing.channel}
+        if guest := await pairings.guest(session, pairing.id):
+            inboxes[guest.student_id] = guest.channel
+        for student_id, channel in inboxes.items():
+            place = Place(platform, course.space, channel, direct=True)
+            unread.append((place, max(start, _heard_until(turns, student_id) or start)))
     return unread
 
 
