@@ -64,6 +64,14 @@ def test_so_is_a_route_that_it_lacks():
     assert all(breaches("GET", path, {}, None) for path in ("/channels/1/history", "/channels/otters"))
 
 
+async def test_a_scenarios_requests_are_held_to_that_file(discord_campus):
+    shared("specs/discord/openapi.json")
+    campus = discord_campus
+    with suppress(discord.HTTPException):
+        await campus.env.bot.http.logs_from(campus.channels["otters"].id, limit=101)
+    assert "101 is greater than the maximum" in campus.rules.breaches.pop()
+
+
 def test_long_content_and_possible_pings_are_breaches_without_the_file(monkeypatch, tmp_path):
     monkeypatch.setattr(discord_contract, "SPEC", tmp_path / "absent.json")
     assert breaches("POST", MESSAGES, {}, {"content": "x" * 2000} | QUIET) == []

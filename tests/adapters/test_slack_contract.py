@@ -13,6 +13,8 @@ from adapters.platform import AdapterError
 from adapters.slack import modals, render
 from adapters.slack.first_run import manifest
 from adapters.slack.messages import place_of
+from bot.reports.digest import digest
+from tests.bot.reports.test_showing import large_course
 from tests.support import slack_listener
 from tests.support.command import shared
 from tests.support.slack_blocks import check_view
@@ -147,6 +149,13 @@ def test_each_limit_on_a_view_can_fail(fields, argument):
     check_view(modals.of_form(Form("Form", "save", (Field("a", "A"),)), place))
     with pytest.raises(ValueError):
         check_view(modals.of_form(Form("Form", "save", tuple(fields), argument), place))
+
+
+async def test_a_report_on_forty_teams_is_one_whole_message(bare):
+    report = digest(large_course(40), 1)
+    await bare.platform.send(bare.place("general"), report, "key")
+    [post] = await bare.posts("general")
+    assert post.text.endswith("Not for grading.") and post.buttons == [button.label for button in report.buttons]
 
 
 @pytest.mark.parametrize("letters", ["x", "語", "🦦", "&<", "<!channel> <@U1> "])

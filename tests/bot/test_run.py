@@ -52,6 +52,7 @@ async def test_one_process_serves_both_platforms_and_stops_cleanly(slack_server,
         slack = SlackCampus(None, None, None)
         slack.server, slack.runs_jobs = slack_server, False
         slack.populate()
+        await slack.with_staff_channel()
         await slack.command(ADMIN, "otters", "add-team")
         await slack.command(ADMIN, "staff", "add-staff", person=TA)
         await slack.schedule_reports("UTC", "Monday", "09:00")

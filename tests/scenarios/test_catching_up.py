@@ -176,6 +176,8 @@ async def test_a_partial_reading_deletes_nothing_and_leaves_a_gap_that_heals(cou
         [gap] = await course.rows(Gap)
         assert (gap.team_id, gap.ends_at) == (1, course.now())
         assert not await owes(course)
+        await course.command(ADMIN, "staff", "report")
+        assert "The bot was offline" in (await course.posts("staff"))[0].text
     await course.wait(hours=1)
     assert await texts(course) == ["the plan", "in the thread", "missed"]
     assert await course.rows(Gap) == []
