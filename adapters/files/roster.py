@@ -1,6 +1,7 @@
 """Reads a class roster: Canvas, Moodle, GitHub Classroom or a plain sheet, as CSV or xlsx."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +24,9 @@ MAX_STUDENTS = 5_000
 MAX_TEAM_NAME = 80
 MAX_NAME = 120
 ALL_SHEETS = "All sheets"
+# Not #N/A, which a lookup gives for somebody with no team.
+_FAILED_FORMULA = re.compile(r"#(DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|ERROR!)")
+_NO_NAMES = "I found no names in the file, so students go by their address or id."
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -139,21 +143,28 @@ def _roster(file: Path, grouping: Grouping) -> Roster:
     spelling: dict[str, str] = {}
     spelt = []
     for entry in grouping.entries:
-        if address_in(entry.team):
-            raise AdapterError(
-                f"{file}, line {entry.line}: the team is an e-mail address, so the cells seem to have slipped. "
-                "Check that row, and put quotation marks around a name that holds a comma."
-            )
-        if len(entry.team) > MAX_TEAM_NAME or len(entry.name) > MAX_NAME:
-            raise AdapterError(
-                f"{file}, line {entry.line}: a team's name may have {MAX_TEAM_NAME} characters, and a student's "
-                f"{MAX_NAME}. Shorten it."
-            )
+        _check(file, entry)
         spelt.append(replace(entry, team=spelling.setdefault(team_key(entry.team), entry.team)))
     entries = list(_each_once(file, spelt, grouping.rows_are_people))
     if len(entries) > MAX_STUDENTS:
         raise AdapterError(f"{file} has over {MAX_STUDENTS:,} students. Keep only this course's.")
-    return Roster(entries, grouping.notes)
+    has_names = any(" " in each.name or each.name.casefold().lstrip("0") not in each.ids.values() for each in entries)
+    return Roster(entries, grouping.notes + (() if has_names else (_NO_NAMES,)))
+
+
+def _check(file: Path, entry: Entry) -> None:
+    where = f"{file}, line {entry.line}"
+    if address_in(entry.team):
+        raise AdapterError(
+            f"{where}: the team is an e-mail address, so the cells seem to have slipped. "
+            "Check that row, and put quotation marks around a name that holds a comma."
+        )
+    if failed := _FAILED_FORMULA.search(f"{entry.name} {entry.team}"):
+        raise AdapterError(f"{where}: a cell says {failed[0]}, so its formula failed. Mend it, and save again.")
+    if len(entry.team) > MAX_TEAM_NAME or len(entry.name) > MAX_NAME:
+        raise AdapterError(
+            f"{where}: a team's name may have {MAX_TEAM_NAME} characters, and a student's {MAX_NAME}. Shorten it."
+        )
 
 
 def _each_once(file: Path, entries: Sequence[Entry], rows_are_people: bool) -> Iterator[Entry]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from adapters.files.roster_words import Kind, is_nothing, kind_of
+from adapters.files.roster_words import Kind, is_nothing, is_total, kind_of
 from adapters.platform import AdapterError
 
 _ADDRESS = re.compile(r"(?<![\w.+'%-])[\w.+'%-]+@[\w-]+(?:\.[\w-]+)+")
@@ -112,7 +112,7 @@ def _person(line: int, cells: Mapping[Kind, str]) -> Iterator[Entry]:
             ids[kind.value] = value
     if not any(map(str.isalnum, name)) or name.casefold() in ("n/a", "tbd"):
         name = values[Kind.IDENTIFIER] or email or next(iter(ids.values()), "")
-    if name:
+    if any(map(str.isalnum, name)) and (email or not is_total(name)):
         yield Entry(line, name, email, ids)
 
 

@@ -14,6 +14,8 @@ from adapters.platform import AdapterError
 
 MAX_GROUPINGS = 24
 _OTHER_GROUPS = "Other groups"
+# A column of team numbers with a gap in it is often saved as 1.0, 2.0 and so on.
+_WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0{1,2}$")
 _FILLED_DOWN = "Each team is written once, so I read an empty team cell as the team above it."
 
 
@@ -39,7 +41,7 @@ def groupings(file: Path, titles: Sequence[str], rows: Sequence[Cells]) -> Itera
 
 
 def _in_column(file: Path, title: str, index: int, columns: Columns, rows: Sequence[Cells]) -> Iterator[Grouping]:
-    written = [tidy(cells[index]) for _, cells in rows]
+    written = [_WHOLE_NUMBER.sub(r"\1", tidy(cells[index])) for _, cells in rows]
     one_row_each = all(written) and len(set(written)) == len(written)
     people = [list(people_in(*row, columns, commas_divide=one_row_each)) for row in rows]
     notes: tuple[str, ...] = ()

@@ -92,6 +92,7 @@ _NO_TEAM = _NOTHING | frozenset(
         "グループ外, 没有小组, 无小组, 沒有群組, 그룹 없음"
     )
 )
+_TOTALS = frozenset(_words("total, totals, grand total, total students, count, summe, gesamt, totale, totaal, итого"))
 
 
 def kind_of(title: str) -> tuple[Kind, int] | None:
@@ -113,6 +114,11 @@ def is_nothing(cell: str) -> bool:
 
 def is_no_team(cell: str) -> bool:
     return plain(cell) in _NO_TEAM and not _has_picture(cell)
+
+
+def is_total(name: str) -> bool:
+    """As in a sheet's last row, perhaps with the number after it."""
+    return plain(name).rstrip("0123456789") in _TOTALS
 
 
 def _has_picture(cell: str) -> bool:

@@ -175,6 +175,16 @@ def test_an_empty_team_cell_means_the_one_above_only_where_teams_are_written_onc
     assert teams("Name,Team\nAna,🦦\nBo,n/a\nCy,-\nDi,TBD") == {"🦦": ["Ana"], "": ["Bo", "Cy", "Di"]}
 
 
+def test_what_a_spreadsheet_adds_is_not_read_as_students_or_teams():
+    assert teams("Name,Team\nAna,1.0\nBo,1\nCy,1.5\nDi,#N/A\nTotal,4") == {
+        "1": ["Ana", "Bo"],
+        "1.5": ["Cy"],
+        "": ["Di"],
+    }
+    assert teams("identifier,github_id,name\nana,1,Ana\n---,,\nTotal: 1,,") == {"": ["Ana"]}
+    assert "no names" in read("Name,Email,Team\n,a@x.edu,Red").notes[0]
+
+
 def test_a_workbook_with_merged_cells_numbers_and_other_sheets():
     rows = [["Teams"], ["Team", "Name"], [1, "Ana"], [None, "Bo"], [2, "Cy"], [None, "Di"], [None, "Ed"]]
     content = workbook(merged=["A1:B1", "A3:A4", "A5:A6"], hidden=["Old"], Notes=[["Read me"]], Now=rows, Old=PLAIN)
@@ -213,6 +223,7 @@ def test_team_names_that_recur_in_each_section_are_pointed_out():
         ("name,email,team\nRuiz, Ana,a@x.edu,Red", "line 2: more cells"),
         ("name,email,team\nRuiz, Ana,a@x.edu,", "line 2: the team is an e-mail address"),
         ("name,team\nAna," + "x" * 81, "line 2: a team's name may have 80"),
+        ("name,team\nAna,#N/A\nBo,#REF!", "line 3: a cell says #REF!"),
         (b"\xd0\xcf\x11\xe0\0\0", "old xls workbook"),
         (b"PK\x03\x04 and no more", "not a readable xlsx"),
         (b"\x89PNG\0\0\0", "not a text file"),
