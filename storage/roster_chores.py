@@ -62,6 +62,10 @@ async def find_watch(session: Session, course_id: int) -> RosterWatch | None:
     return await session.scalar(select(RosterWatch).filter_by(course_id=course_id))
 
 
+async def has_roster(session: Session, course_id: int) -> bool:
+    return await session.scalar(select(RosterWatch.imported_at).filter_by(course_id=course_id)) is not None
+
+
 async def watch(session: Session, course_id: int, admin: str | None) -> RosterWatch:
     """From now on the news goes to that admin."""
     found = await find_watch(session, course_id) or RosterWatch(course_id=course_id)

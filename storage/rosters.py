@@ -51,7 +51,11 @@ async def listed(session: Session, course_id: int) -> list[Listed]:
 
 
 async def unlinked(session: Session, course_id: int) -> list[Listed]:
-    return [each for each in await listed(session, course_id) if each.user is None and not each.key.dropped]
+    return list(filter(_is_unlinked, await listed(session, course_id)))
+
+
+async def still_unlinked(session: Session, student_id: int) -> Listed | None:
+    return next(filter(_is_unlinked, await _listed(session, Student.id == student_id)), None)
 
 
 async def with_account(session: Session, course_id: int, user: str) -> Listed | None:
@@ -130,6 +134,10 @@ async def teams_of(session: Session, course_id: int, user: str) -> list[Team]:
     account = select(Account.student_id).filter_by(course_id=course_id, user=user)
     query = select(Team).join(Membership).where(Membership.student_id.in_(account), Membership.ended_at.is_(None))
     return list(await session.scalars(query.order_by(Team.id)))
+
+
+def _is_unlinked(student: Listed) -> bool:
+    return student.user is None and not student.key.dropped
 
 
 async def _choice(session: Session, student_id: int) -> Choice | None:

@@ -23,7 +23,7 @@ from storage import audit
 from storage.store import Store, open_store
 from storage.tables import Course
 
-_CHANNELS = "Each gets a private channel. One that has the team's name is adopted, with all that is there already."
+_CHANNELS = f"Each gets a private channel, or adopts one that has its name already. {preview.ADOPTION}"
 _ALL_LINKED = "Nobody on the roster is without an account."
 
 
@@ -78,6 +78,7 @@ def _as_json(planned: Plan) -> dict[str, object]:
         "corrected": [line.entry.name for line in planned.corrected],
         "new_teams": planned.new_teams,
         "renamed_teams": {planned.team_names[team_id]: name for team_id, name in planned.renamed.items()},
+        "emptied_teams": [planned.team_names[team_id] for team_id in planned.emptied],
         "drops_many": planned.drops_many,
         "notes": planned.notes,
     }
@@ -103,11 +104,12 @@ async def write_codes(settings: Settings, course_name: str | None, out: Path | N
         waiting = await listing.waiting(session, course.id)
         what = counted(len(waiting), "link code")
         audit.record(session, course.id, audit.OPERATOR, f"Exported {what}", system_clock())
-    if out is None:
-        typer.echo(codes.sheet(waiting), nl=False)
-    else:
-        _write_privately(out, codes.sheet(waiting))
+        if out:  # within the transaction, so that a refusal leaves no line in the audit log
+            _write_privately(out, codes.sheet(waiting))
+    if out:
         typer.echo(f"Wrote {what} to {out}. Send each student only their own.")
+    else:
+        typer.echo(codes.sheet(waiting), nl=False)
 
 
 def _write_privately(file: Path, content: bytes) -> None:

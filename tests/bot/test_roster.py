@@ -11,7 +11,8 @@ from typer.testing import CliRunner
 
 from adapters.files.roster import read_roster
 from bot.cli.roster import app
-from bot.course.roster import identity, importing
+from bot.course.roster import codes, identity, importing
+from bot.course.roster.listing import Waiting
 from bot.course.roster.plan import plan
 from bot.settings import load_settings
 from storage import courses, rosters
@@ -22,7 +23,6 @@ from tests.support.command import deskmate
 from tests.support.rows import rows
 
 NOW = datetime(2027, 3, 10, tzinfo=UTC)
-NOTHING = "0 students added, 0 moved, 0 dropped, 0 corrected; 0 teams added, 0 renamed"
 CANVAS = "name,canvas_user_id,login_id,group_name\n"
 
 
@@ -45,11 +45,17 @@ async def imported(store, course, text):
     [
         (CANVAS + '"Ruiz, Ana",1,a@x.edu,A', CANVAS + '"Ruiz-Li, Ana",1,new@x.edu,A', {"corrected": 1}),
         (CANVAS + '"Ruiz, Ana",1,a@x.edu,A', "name,email,team\nAna Ruiz,A@x.edu,A", {"corrected": 1}),
-        ("name,team\nAna,A\nBo,B", "name,email,team\nAna,a@x.edu,B\nBo,b@x.edu,B", {"moved": 1, "corrected": 2}),
+        (
+            "name,team\nAna,A\nBo,B",
+            "name,email,team\nAna,a@x.edu,B\nBo,b@x.edu,B",
+            {"moved": 1, "corrected": 2, "emptied": 1},
+        ),
         ("name,email,team\nSam,1@x.edu,A", "name,email,team\nSam,2@x.edu,A", {"added": 1, "dropped": 1}),
-        ("name,team\nSam,A\nSam,B\nBo,C", "name,team\nSam,C\nSam,A\nBo,C", {"moved": 1}),
-        ("name,team\nSam,A\nSam,B", "name,team\nSam,B", {"dropped": 1}),
+        ("name,team\nSam,A\nSam,B\nBo,C", "name,team\nSam,C\nSam,A\nBo,C", {"moved": 1, "emptied": 1}),
+        ("name,team\nSam,A\nSam,B", "name,team\nSam,B", {"dropped": 1, "emptied": 1}),
         ("student no,name,team\n1,Ana,A\n2,Bo,A", "student no,name,team\n1,Bo,A", {"added": 1, "dropped": 2}),
+        ("student id,name,team\n100234,Anna,A", "student id,name,team\n100234,Ana,A", {"corrected": 1}),
+        (CANVAS + '"Ruiz, Ana",1,aruiz,A', "name,email,team\nAna Ruiz,a@x.edu,A", {"corrected": 1}),
         ("student id,name,team\n007,Ana,A", "student id,name,team\n7,Ana,A", {}),
         ("name,team\nAna,A\nBo,A", "name,team\nAna,Owls\nBo,Owls\nCy,Owls", {"added": 1, "renamed": 1}),
         ("name,team\nAna,A\nBo,A", "name,team\nAna,Owls\nBo,A", {"moved": 1, "new_teams": 1}),
@@ -62,6 +68,8 @@ async def imported(store, course, text):
         "one of two namesakes moves",
         "one of two namesakes leaves",
         "numbered rows are not ids",
+        "a name is corrected beside a real student number",
+        "two systems with no id in common",
         "a spreadsheet dropped the zeros",
         "a team renames itself",
         "a team splits",
@@ -70,9 +78,9 @@ async def imported(store, course, text):
 async def test_students_are_recognised_in_the_next_roster(store, course, first, second, changes):
     await imported(store, course, first)
     planned = await imported(store, course, second)
-    kinds = ("added", "moved", "dropped", "corrected", "new_teams", "renamed")
+    kinds = ("added", "moved", "dropped", "corrected", "new_teams", "renamed", "emptied")
     assert {kind: len(getattr(planned, kind)) for kind in kinds if getattr(planned, kind)} == changes
-    assert importing.tally(await imported(store, course, second)) == NOTHING
+    assert (await imported(store, course, second)).is_empty
 
 
 _CLASSES = st.lists(
@@ -100,6 +108,14 @@ async def test_a_code_opens_only_its_own_platform_and_space(store, course):
         places = (("discord", "1"), ("discord", None), ("discord", "2"), ("slack", None))
         found = [await rosters.with_code(session, *place, code.fingerprint) for place in places]
     assert list(map(bool, found)) == [True, True, False, False]
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@A1", "\uff1d1", "Al;=1", "Al; =1", 'Al;"=1', "Al|@A1"])
+@pytest.mark.parametrize("separator", ",;|")
+def test_no_cell_of_the_codes_file_is_a_formula_whatever_separator_a_spreadsheet_expects(name, separator):
+    saved = codes.sheet([Waiting(name, "", name, "CODE")]).decode("utf-8-sig")
+    cells = [cell.lstrip(' "') for row in csv.reader(io.StringIO(saved), delimiter=separator) for cell in row]
+    assert [cell for cell in cells if cell.startswith(tuple("=+-@\uff1d"))] == []
 
 
 async def roster_command(*arguments):

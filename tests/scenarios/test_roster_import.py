@@ -35,7 +35,7 @@ async def test_a_later_import_says_who_is_added_moved_and_dropped_and_a_second_c
     reads = [("Hana", "foxes"), ("Finn", "owls"), ("Finn", "foxes"), ("Eve", "owls")]
     assert [await campus.can_read(*each) for each in reads] == [False, False, True, True]
     log = " ".join(each.what for each in await campus.rows(Change))
-    assert "1 student added, 1 moved, 1 dropped" in log
+    assert "1 student added, 1 student moved, 1 student dropped, 1 team added" in log
     assert not any(name in log for name in (*later, "Hana"))
 
     before = await everything(campus)
@@ -83,20 +83,13 @@ async def test_an_import_that_fails_is_cancelled_or_goes_stale_changes_nothing(c
     assert len(await campus.rows(Student)) == 4
 
 
-async def test_the_admin_chooses_among_groupings(campus):
-    question = await upload(campus, "Grouping,Group,First name,Last name\nLabs,Mon,Eve,Lund\nProject,Owls,Eve,Lund\n")
-    assert question.buttons == ["Labs", "Project"]
-    await campus.press(ADMIN, await campus.press(ADMIN, question, "Project"), "Import")
-    assert await new_channels(campus) == ["owls"]
-
-
 async def test_only_a_private_channel_that_is_not_in_use_is_adopted(campus):
     await campus.add_channel("owls", private=True)
     await campus.add_channel("foxes", private=True, members=[ADMIN])
     await campus.schedule_reports("UTC", "Monday", "09:00", channel="foxes")
     teams = {"Eve": "Owls", "Finn": "Foxes", "Gus": "General", "Hana": "C++", "Ivo": "C#", "Jo": "7"}
     preview = await upload(campus, sheet(teams))
-    assert "I will make 5 private channels. I will adopt #owls," in preview.text
+    assert "I will make 5 private channels. I will adopt #owls." in preview.text
     await campus.press(ADMIN, preview, "Import")
     assert await new_channels(campus) == ["c", "c-team", "foxes", "foxes-team", "general-team", "owls", "team-7"]
     assert [len(await campus.posts(channel)) for channel in ("owls", "foxes", "general")] == [1, 0, 0]
@@ -119,16 +112,27 @@ async def test_a_crash_between_making_a_channel_and_recording_it_leaves_no_dupli
     assert len(await campus.posts("general-team")) == 1
 
 
-async def test_the_admin_hears_once_that_the_work_is_stuck_and_then_that_it_is_done(campus):
+async def test_the_admin_chooses_a_grouping_hears_once_that_the_work_is_stuck_and_can_mend_it(campus):
+    rows = ("Labs,Mon,Eve", "Project,Owls,Eve", "Project,Foxes,Gus", "Project,Wrens,Ivo", "Project,Typo,Jo")
+    question = await upload(campus, "\n".join(["Grouping,Group,First name", *rows]))
+    assert question.buttons == ["Labs", "Project"]
     with campus.failing("create_channel", after=1, lasting=True):
-        await import_roster(campus, OWLS_AND_FOXES)
+        imported = await campus.press(ADMIN, await campus.press(ADMIN, question, "Project"), "Import")
         await campus.wait(hours=2)
+    assert "4 students must link with a code" in imported.text
     [stuck] = await campus.inbox(ADMIN)
-    assert "Stuck at Foxes:" in stuck.text
-    assert "Try again" in stuck.text
+    assert "Stuck at Foxes, Wrens and Typo." in stuck.text
+
+    await campus.add_channel("nest", private=True, members=[ADMIN, "Bo"])
+    assert "now team Wrens" in (await campus.command(ADMIN, "nest", "add-team", name="wrens")).text
+    await campus.press(ADMIN, await campus.command(ADMIN, "staff", "remove-team", name="typo"), "Remove the team")
     await from_overview(campus, "Try again")
-    assert await new_channels(campus) == ["foxes", "owls"]
-    assert "channels are ready" in (await campus.latest(ADMIN)).text
+    assert await new_channels(campus) == ["foxes", "nest", "owls"]
+    assert [team.name for team in await campus.rows(Team)] == ["Owls", "Foxes", "Wrens"]
+    assert len(await campus.rows(Student)) == 4
+    done = (await campus.latest(ADMIN)).text
+    assert "channels are ready" in done
+    assert "by e-mail" not in done
 
 
 async def test_a_long_outage_is_told_and_outlasted(campus):
@@ -145,7 +149,7 @@ async def test_a_long_outage_is_told_and_outlasted(campus):
     assert "channels are ready" in (await campus.latest(ADMIN)).text
 
 
-async def test_a_category_is_registered_with_its_members_and_a_roster_can_follow(campus):
+async def test_channels_are_registered_with_their_members_and_a_roster_can_follow(campus):
     await campus.add_person("Eve")
     await campus.add_person("Helper")
     for number, students in enumerate((["Bo", "Cleo"], ["Dan"], ["Eve"]), start=1):
@@ -160,8 +164,12 @@ async def test_a_category_is_registered_with_its_members_and_a_roster_can_follow
     assert "already a team's" in (await campus.press(ADMIN, offer, "Register them")).text
     assert len(await campus.posts("pod-2")) == 1
     assert "Cleo is in pod-1" in (await campus.command(ADMIN, "staff", "move", person="Cleo")).text
+    await campus.add_channel("late", True, [ADMIN, "Ana Ruiz"])
+    assert "I found 1 member" in (await campus.command(ADMIN, "late", "add-team")).text
+    assert "Ana Ruiz is in late" in (await campus.command(ADMIN, "staff", "move", person="Ana Ruiz")).text
+    assert "members by writing here" in (await campus.command(ADMIN, "otters", "add-team")).text
 
     await import_roster(campus, {"Eve": "Pod 1"})
-    assert [team.name for team in await campus.rows(Team)] == ["Pod 1", "pod-2", "pod-3"]
+    assert [team.name for team in await campus.rows(Team)] == ["Pod 1", "pod-2", "pod-3", "late", "otters"]
     await campus.command("Eve", "general", "link", code=(await codes(campus))["Eve"])
     assert [await campus.can_read("Eve", channel) for channel in ("pod-1", "pod-3")] == [True, False]

@@ -97,20 +97,28 @@ async def test_staff_cannot_tell_who_opted_out_and_no_import_puts_them_back(camp
     assert not await campus.can_read("Eve", "foxes")
     await import_roster(campus, OWLS_AND_FOXES)
     assert await campus.can_read("Eve", "owls")
-    held = str(await everything(campus))
-    assert "Finn Lund" in held
-    assert "ve Lund" not in held
-    assert address("Eve") not in held
+    held = await everything(campus)
+    assert "Finn Lund" in str(held)
+    assert "ve Lund" not in str(held)
+    assert address("Eve") not in str(held)
+    [student_id] = [row["student_id"] for row in held["consents"]]
+    [account] = [row["user"] for row in held["accounts"] if row["student_id"] == student_id]
+    theirs = {
+        name
+        for name, rows in held.items()
+        for row in rows
+        if row.get("student_id") == student_id or account in row.values()
+    }
+    assert theirs == {"accounts", "consents", "memberships"}
 
-
-async def test_erasing_their_data_does_not_keep_a_dropped_student_in_the_channel(campus):
-    await linked_class(campus)
+    # Erasing their data does not keep a dropped student in the channel.
     campus.runs_jobs = False
-    await change(campus, "Eve", "Drop from the course")
-    await campus.command("Eve", "general", "leave")
+    await change(campus, "Finn", "Drop from the course")
+    await campus.command("Finn", "general", "leave")
     campus.runs_jobs = True
     await campus.settle()
-    assert not await campus.can_read("Eve", "owls")
+    assert not await campus.can_read("Finn", "owls")
+    assert not {"chores", "link_codes"} & (await everything(campus)).keys()
 
 
 async def test_a_move_or_a_drop_leaves_past_reports_as_they_were(campus):

@@ -10,11 +10,11 @@ from adapters.files.roster import MAX_TEAM_NAME
 from adapters.files.roster_words import team_key
 from adapters.platform import AdapterError, Busy, Channel
 from bot.actions import Action, Request, Role
-from bot.course.roster import chores, members
-from bot.course.roster.listing import some_of
+from bot.course.roster import channels, chores, members
+from bot.course.roster.listing import REPORTS_NEXT, some_of
 from bot.errors import Refusal
 from bot.words import counted
-from storage import courses
+from storage import courses, roster_chores
 from storage.store import Session
 from storage.tables import Team
 
@@ -27,9 +27,11 @@ _STAFF_LIKE = 3
 async def _offer(request: Request) -> Reply:
     request = await request.with_course()
     wanted, found = await _find(request)
+    async with request.services.store.read() as session:
+        has_roster = await roster_chores.has_roster(session, request.course.id)
     return pages(
-        f"Register {counted(len(found), 'channel')} as teams? I will read each from now on, post a notice there, "
-        "and take the people in it as its members, except for staff and admins.",
+        f"Register {counted(len(found), 'channel')} as teams? I will read each from now on, and post a notice there.",
+        members.FROM_ROSTER if has_roster else "Whoever is in a private one, except staff, becomes a member.",
         "\n".join(f"#{channel.name}" for channel in found),
         buttons=(Button("Register them", _CONFIRM, wanted, primary=True),),
     )
@@ -75,15 +77,18 @@ async def _register(request: Request) -> Reply:
                 names.append(team.name)
         if names:
             request.log(session, f"Registered {counted(len(names), 'team')}: {some_of(names, 10)}")
+        has_roster = await roster_chores.has_roster(session, course.id)
     return pages(
-        f"Registered {counted(len(names), 'team')}, with {counted(taken, 'member')}. "
+        f"Registered {counted(len(names), 'team')}."
+        if has_roster
+        else f"Registered {counted(len(names), 'team')}, with {counted(taken, 'member')}. "
         "Anybody else becomes a member by writing in a team's channel, or by answering its notice.",
         f"I left out {counted(len(staff_like), 'account')} found in {_STAFF_LIKE} or more of the channels. "
         "Name TAs with /deskmate add-staff."
-        if staff_like
+        if staff_like and not has_roster
         else "",
         *(f"Not registered: {some_of(skipped, 20)}. {cause}" for cause, skipped in refused.items()),
-        "" if course.report_channel else "Next, run /deskmate reports in a channel that only staff can read.",
+        "" if course.report_channel else REPORTS_NEXT,
     )
 
 
@@ -111,10 +116,8 @@ async def _team_for(request: Request, session: Session, channel: Channel) -> Tea
     teams = await courses.teams(session, course.id)
     if channel.id in {course.report_channel, *(team.channel for team in teams)}:
         return None
-    platform = request.services.platforms[course.platform]
-    for team in teams:
-        if team.channel is None and platform.channel_name(team.name) == channel.name:
-            return team
+    if team := channels.awaiting(request.services.platforms[course.platform], teams, channel.name):
+        return team
     stem, used = shorten(channel.name, MAX_TEAM_NAME - 4), {team_key(team.name) for team in teams}
     names = (f"{stem} ({number})" if number > 1 else stem for number in count(1))
     name = next(name for name in names if team_key(name) not in used)

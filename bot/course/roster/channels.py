@@ -3,7 +3,9 @@
 from collections.abc import Collection, Sequence
 from itertools import count
 
+from adapters.files.roster_words import team_key
 from adapters.platform import Channel, Platform
+from storage.tables import Team
 
 _STEM_LENGTH = 60
 
@@ -29,3 +31,10 @@ def choose(
 
 def own_name(platform: Platform, team: str) -> str:
     return platform.channel_name(f"team {team}" if team.isdecimal() else team)
+
+
+def awaiting(platform: Platform, teams: Sequence[Team], name: str) -> Team | None:
+    """The team with no channel yet that an admin means by its name, or by a channel's."""
+    namesakes = [team for team in teams if team_key(team.name) == team_key(name)]
+    alike = (team for team in teams if name in (platform.channel_name(team.name), own_name(platform, team.name)))
+    return next((team for team in namesakes or alike if team.channel is None), None)

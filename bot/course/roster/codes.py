@@ -15,7 +15,7 @@ BUTTON = Button("Link codes", "roster-codes")
 # No vowels, so no words, and nothing that looks like something else.
 _ALPHABET = "23456789BCDFGHJKMNPQRSTVWXZ"
 _LENGTH = 10
-_FORMULA = re.compile(r"(^|[;|])(?=[=+@-])")
+_FORMULA = re.compile(r"""(^|[;|])(?=[\s"]*[=+@\-\uff1d\uff0b\uff20\uff0d])""")
 
 
 def new_code(store: Store) -> LinkCode:

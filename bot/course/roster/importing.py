@@ -40,11 +40,15 @@ async def carry_out(
 
 
 def tally(planned: Plan) -> str:
-    return (
-        f"{counted(len(planned.added), 'student')} added, {len(planned.moved):,} moved, {len(planned.dropped):,} "
-        f"dropped, {len(planned.corrected):,} corrected; {counted(len(planned.new_teams), 'team')} added, "
-        f"{len(planned.renamed):,} renamed"
+    changes = (
+        (planned.added, "student", "added"),
+        (planned.moved, "student", "moved"),
+        (planned.dropped, "student", "dropped"),
+        (planned.corrected, "student", "corrected"),
+        (planned.new_teams, "team", "added"),
+        (planned.renamed, "team", "renamed"),
     )
+    return ", ".join(f"{counted(len(each), noun)} {verb}" for each, noun, verb in changes if each)
 
 
 async def _set_up_teams(session: Session, course_id: int, planned: Plan, now: datetime) -> dict[str, int]:

@@ -28,6 +28,7 @@ async def emails_due(services: Services) -> Sequence[int]:
 
 
 async def link_by_email(services: Services, course_id: int) -> None:
+    started = services.clock()
     async with services.store.read() as session:
         course, sought = await courses.get(session, course_id), await _with_address(session, course_id)
     platform, failure = services.platforms[course.platform], None
@@ -36,20 +37,25 @@ async def link_by_email(services: Services, course_id: int) -> None:
     except AdapterError as error:
         people, failure = {}, error
 
-    now, linked = services.clock(), 0
+    linked = 0
+    for student_id in [each.student_id for each in sought if each.email in people]:
+        # One at a time, so that a large class does not hold up every other writer.
+        async with services.store.write() as session:
+            entry = await rosters.still_unlinked(session, student_id)
+            if entry and (person := people.get(entry.email)) and not await _is_linked(session, course_id, person.id):
+                await rosters.link(session, entry, person.id, services.clock())
+                linked += 1
+
+    now = services.clock()
     async with services.store.write() as session:
         if (watch := await roster_chores.find_watch(session, course_id)) is None:
             return
-        left = await _with_address(session, course_id)
-        for entry in left:
-            if (person := people.get(entry.email)) and not await _is_linked(session, course_id, person.id):
-                await rosters.link(session, entry, person.id, now)
-                linked += 1
         if linked:
             audit.record(session, course_id, "Deskmate", f"Linked {counted(linked, 'account')} by e-mail", now)
         wait = min(max((now - (watch.imported_at or now)) / _SLOWING, _OFTEN), _SELDOM)
-        goes_on = platform.finds_by_email and len(left) > linked
-        watch.emails_due_at = now + (_SOON if isinstance(failure, Busy) else wait) if goes_on else None
+        goes_on = platform.finds_by_email and await _with_address(session, course_id)
+        is_urgent = isinstance(failure, Busy) or (watch.imported_at or started) > started
+        watch.emails_due_at = now + (_SOON if is_urgent else wait) if goes_on else None
         watch.emails_problem = str(failure) if failure else None
     if linked:
         await services.store.scrub()  # an entry may have been that of somebody who has opted out
@@ -82,8 +88,8 @@ async def _link(request: Request) -> Card:
             return await _welcome(session, course_id, user, now, opening)
         if entry is None or entry.key.dropped:
             raise Refusal(
-                "That code is wrong, or has been used. It looks like 7KQ2M-X9PWD. "
-                "Check it, or ask your course's staff for yours."
+                "That code is wrong, or has been used. A code looks like 7KQ2M-X9PWD. "
+                "Check yours, or ask your course's staff for it."
             )
         await rosters.link(session, entry, user, now)
         audit.record(session, course_id, "Deskmate", "Linked an account by its code", now)

@@ -1,11 +1,16 @@
 """Where a course's roster stands: who has no account yet, and what is still to be done."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bot.words import counted, listed
 from storage import courses, roster_chores, rosters
 from storage.store import Session
+from storage.tables import Team
+from storage.tables.rosters import Chore
 
+REPORTS_NEXT = "Next, run /deskmate reports in a channel that only staff can read."
 _PROBLEMS_SHOWN, _TEAMS_SHOWN = 3, 5
 
 
@@ -59,13 +64,7 @@ async def waiting(session: Session, course_id: int) -> list[Waiting]:
 async def status(session: Session, course_id: int) -> Status:
     students = [each for each in await rosters.listed(session, course_id) if not each.key.dropped]
     owed = await roster_chores.owed(session, course_id)
-    stuck: dict[str, dict[str, None]] = {}
-    for chore, team in owed:
-        if chore.problem:
-            stuck.setdefault(chore.problem, {})[team.name] = None
-    problems = [f"Stuck at {some_of(list(teams), _TEAMS_SHOWN)}: {problem}" for problem, teams in stuck.items()]
-    if len(problems) > _PROBLEMS_SHOWN:
-        problems[_PROBLEMS_SHOWN:] = [f"Also stuck: {counted(len(problems) - _PROBLEMS_SHOWN, 'other')}."]
+    problems = _problems(owed)
     watch = await roster_chores.find_watch(session, course_id)
     if watch and watch.emails_problem:
         problems.append(f"I could not link by e-mail: {watch.emails_problem}")
@@ -77,6 +76,22 @@ async def status(session: Session, course_id: int) -> Status:
         channels_owed=channels,
         access_owed=len(owed) - channels,
         problems=problems,
+    )
+
+
+def _problems(owed: Sequence[tuple[Chore, Team]]) -> list[str]:
+    """Refusals that differ only in the channel that they name are told once."""
+    by_cause: dict[str, dict[str, str]] = {}
+    for chore, team in owed:
+        if chore.problem:
+            by_cause.setdefault(re.sub(r"#\S+", "", chore.problem), {})[team.name] = chore.problem
+    problems = []
+    for by_team in list(by_cause.values())[:_PROBLEMS_SHOWN]:
+        first, *others = dict.fromkeys(by_team.values())
+        problems.append(f"Stuck at {some_of(list(by_team), _TEAMS_SHOWN)}. {'For example: ' if others else ''}{first}")
+    unshown = len(by_cause) - len(problems)
+    return problems + (
+        [f"There {'is' if unshown == 1 else 'are'} {counted(unshown, 'more cause')}."] if unshown else []
     )
 
 

@@ -6,12 +6,13 @@ from contextlib import suppress
 from adapters.events import Place
 from adapters.platform import AdapterError
 from bot.services import Services
-from storage import courses, students
+from storage import courses, roster_chores, students
 from storage.store import Session
 from storage.tables import Course, Team
 
-# A channel with more readers is open to the class, and does not show who its team is.
-MAX_MEMBERS = 20
+FROM_ROSTER = "This course has a roster, which says who is in each team. To change that, use /deskmate move."
+# A channel with more readers is open to the class, as a public one is, and does not show who its team is.
+_MAX_MEMBERS = 20
 
 
 async def take_members(services: Services, course: Course, team: Team) -> int:
@@ -30,12 +31,13 @@ async def students_in(services: Services, course: Course, channel: str) -> set[s
     readers = await services.platforms[course.platform].readers(Place(course.platform, course.space, channel))
     async with services.store.read() as session:
         users = {person.id for person in readers.people} - readers.admins - await courses.staff(session, course.id)
-    return users if len(users) <= MAX_MEMBERS else set()
+    return users if len(users) <= _MAX_MEMBERS and not readers.everyone else set()
 
 
 async def enrol(services: Services, session: Session, team: Team, users: Collection[str]) -> int:
-    """Leaves alone those whose team a roster decides."""
-    enrolments = [await students.enrol(session, team.course_id, user) for user in sorted(users)]
-    joining = [each.student_id for each in enrolments if not each.on_roster]
+    """Where there is a roster, somebody who has yet to link would be counted twice, so it takes nobody."""
+    if await roster_chores.has_roster(session, team.course_id):
+        return 0
+    joining = [(await students.enrol(session, team.course_id, user)).student_id for user in sorted(users)]
     await students.join_team(session, team.id, joining, services.clock())
     return len(joining)

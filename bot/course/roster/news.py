@@ -9,7 +9,7 @@ from bot.services import Services
 from storage import courses, roster_chores
 from storage.tables import Course
 
-SEND_CODES = "To get their codes for a mail merge, run /deskmate roster and press “Link codes”."
+_SEND_CODES = "To get their codes for a mail merge, run /deskmate roster and press “Link codes”."
 
 
 async def due(services: Services) -> Sequence[int]:
@@ -27,7 +27,7 @@ async def tell(services: Services, course_id: int) -> None:
         is_stuck = bool(status.channels_owed or status.access_owed)
         watch.told_stuck = watch.owes_done = is_stuck
         watch.times_told += 1
-        content = _stuck(course, status) if is_stuck else _done(services, course, status)
+        content = _stuck(course, status) if is_stuck else _done(course, status, by_email=bool(watch.emails_due_at))
         # After an import on the command line, there may be no admin to write to.
         if watch.user or course.report_channel:
             key, channel = f"roster:{course_id}:{watch.times_told}", None if watch.user else course.report_channel
@@ -42,12 +42,11 @@ def _stuck(course: Course, status: listing.Status) -> Card:
     )
 
 
-def _done(services: Services, course: Course, status: listing.Status) -> Card:
-    by_email = services.platforms[course.platform].finds_by_email
+def _done(course: Course, status: listing.Status, *, by_email: bool) -> Card:
     rest = "I keep looking for the others by e-mail, and they can link with a code too." if by_email else ""
     return card(
         Part("heading", f"{course.name}: the team channels are ready"),
         *status.lines,
-        f"{rest or 'Students get into their channel by linking with a code.'} {SEND_CODES}" if status.unlinked else "",
-        "" if course.report_channel else "Next, run /deskmate reports in a channel that only staff can read.",
+        f"{rest or 'Students get into their channel by linking with a code.'} {_SEND_CODES}" if status.unlinked else "",
+        "" if course.report_channel else listing.REPORTS_NEXT,
     )

@@ -35,6 +35,7 @@ class Plan:
     """The file's teams. A new one has no id yet."""
     team_names: Mapping[int, str]
     """The course's teams, as they are called now."""
+    team_sizes: Mapping[int, int]
     class_size: int
     notes: tuple[str, ...] = ()
 
@@ -59,6 +60,13 @@ class Plan:
     @property
     def renamed(self) -> dict[int, str]:
         return {each: name for name, each in self.team_ids.items() if each and self.team_names[each] != name}
+
+    @property
+    def emptied(self) -> list[int]:
+        """The teams that lose their last student."""
+        leaving = [*self.dropped, *(line.known for line in self.moved if line.known)]
+        lost = Counter(team_id for each in leaving for team_id in each.team_ids)
+        return sorted(each for each in lost.keys() - self.team_ids.values() if lost[each] == self.team_sizes[each])
 
     @property
     def is_empty(self) -> bool:
@@ -93,7 +101,8 @@ def plan(
     keep_missing: bool,
 ) -> Plan:
     found = identity.recognise(marks, known)
-    team_ids = _find_teams(roster, found, known, teams)
+    sizes = Counter(team_id for each in known for team_id in each.team_ids)
+    team_ids = _find_teams(roster, found, sizes, teams)
     lines = []
     for index, entry in enumerate(roster.entries):
         student = found.get(index)
@@ -103,15 +112,14 @@ def plan(
     enrolled = [each for each in known if not each.key.dropped]
     in_file = {each.student_id for each in found.values()}
     dropped = [] if keep_missing else [each for each in enrolled if each.student_id not in in_file]
-    return Plan(lines, dropped, team_ids, teams, len(enrolled), roster.notes)
+    return Plan(lines, dropped, team_ids, teams, sizes, len(enrolled), roster.notes)
 
 
 def _find_teams(
-    roster: Roster, found: Mapping[int, Listed], known: Sequence[Listed], teams: Mapping[int, str]
+    roster: Roster, found: Mapping[int, Listed], sizes: Counter[int], teams: Mapping[int, str]
 ) -> dict[str, int | None]:
     by_name = {team_key(name): team_id for team_id, name in teams.items()}
     team_ids = {name: by_name.get(team_key(name)) for name in roster.teams}
-    sizes = Counter(team_id for each in known for team_id in each.team_ids)
     spare = set(teams) - set(team_ids.values())
     # A channel that was registered by hand is called team-1 where the roster says Team 1.
     registered = {plain(teams[each]): each for each in sorted(spare) if not sizes[each] and plain(teams[each])}

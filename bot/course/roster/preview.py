@@ -7,6 +7,10 @@ from bot.words import counted
 from storage.rosters import Listed
 
 NO_CHANGE = "The course already matches this file, so there is nothing to import."
+ADOPTION = (
+    "A team can read all that is in an adopted channel, and whoever is in it already stays. "
+    "For a new channel instead, give the team another name in the file."
+)
 
 
 def paragraphs(planned: Plan, account_names: Mapping[str, str], channels: str) -> list[str]:
@@ -20,6 +24,7 @@ def paragraphs(planned: Plan, account_names: Mapping[str, str], channels: str) -
         for line in planned.moved
     ]
     renamed = [f"{planned.team_names[team_id]} → {name}" for team_id, name in planned.renamed.items()]
+    emptied = [planned.team_names[team_id] for team_id in planned.emptied]
     found = [
         f"The file has {counted(len(planned.lines), 'student')} and {counted(len(planned.team_ids), 'team')}.",
         _warning(planned),
@@ -27,6 +32,7 @@ def paragraphs(planned: Plan, account_names: Mapping[str, str], channels: str) -
         f"{counted(len(planned.new_teams), 'new team')}. {channels}" if planned.new_teams else "",
         _section("Dropped", len(dropped), sorted(dropped)),
         _section("Moved", len(moved), moved),
+        _section("Teams left empty, which stay until you run /deskmate remove-team", len(emptied), emptied),
         _section("Teams renamed", len(renamed), renamed),
         _section("Name, address or id corrected", len(planned.corrected), [e.entry.name for e in planned.corrected]),
         _section("Added", len(planned.added), [f"{team}: {'; '.join(names)}" for team, names in teams.items()]),

@@ -3,18 +3,19 @@
 import asyncio
 from contextlib import suppress
 
-from adapters.cards import Button, Field, FieldError, File, Form, Part, Reply, card, pages
+from adapters.cards import Button, Card, Field, FieldError, File, Form, Part, Reply, card, pages
 from adapters.events import Place
 from adapters.files.roster import MAX_BYTES, ChoiceNeeded, Roster, read_roster
 from adapters.platform import AdapterError, Channel
 from bot.actions import Action, Request, Role
 from bot.course.roster import channels, codes, importing, memory, preview
-from bot.course.roster.listing import some_of
+from bot.course.roster.listing import REPORTS_NEXT, some_of
 from bot.course.roster.memory import Draft
 from bot.course.roster.plan import Plan
 from bot.errors import Refusal
 from bot.words import counted
 from storage import courses, rosters
+from storage.rosters import Listed
 
 UPLOAD = "roster-upload"
 _READ, _PREVIEW, _IMPORT, _CANCEL = "roster-read", "roster-preview", "roster-import", "roster-cancel"
@@ -112,7 +113,7 @@ async def _about_channels(request: Request, planned: Plan) -> str:
     adopted = list(dict.fromkeys(f"#{each.name}" for each in chosen if isinstance(each, Channel)))
     made = len(planned.new_teams) - len(adopted)
     making = f"I will make {counted(made, 'private channel')}. " if made else ""
-    adopting = f"I will adopt {some_of(adopted, _ADOPTED_SHOWN)}, where the teams can read all that is there already."
+    adopting = f"I will adopt {some_of(adopted, _ADOPTED_SHOWN)}. {preview.ADOPTION}"
     return (making + (adopting if adopted else "")).strip()
 
 
@@ -132,22 +133,30 @@ async def _import(request: Request) -> Reply:
         if is_as_shown:
             now = services.clock()
             await importing.carry_out(store, session, course.id, planned, now, made_by=caller.name, tell=caller.id)
-        needs_codes = (
-            await rosters.unlinked(session, course.id) and not services.platforms[course.platform].finds_by_email
-        )
+        unlinked = await rosters.unlinked(session, course.id)
     if not is_as_shown:
         return await _preview(request, draft, grouping, roster, "The course has changed since that preview.")
     memory.of(services).drafts.pop((course.id, caller.id), None)
+    return _imported(request, planned, unlinked)
+
+
+def _imported(request: Request, planned: Plan, unlinked: list[Listed]) -> Card:
+    course = request.course
+    finds_by_email = request.services.platforms[course.platform].finds_by_email
+    by_email = sum(finds_by_email and bool(each.email) for each in unlinked)
+    by_code = len(unlinked) - by_email
     return card(
         f"Imported: {importing.tally(planned)}.",
         "Deskmate is paused, so the channels wait until it is resumed."
         if course.paused
         else "I am seeing to the channels now, and will send you a direct message when that is done.",
-        "Students get into their channel by linking with a code. Send each their own by mail merge."
-        if needs_codes
+        "I let students in as I find their accounts by e-mail address." if by_email else "",
+        f"To get into their channel, {counted(by_code, 'student')} must link with a code. Press “Link codes” for a "
+        "file to send them by mail merge."
+        if by_code
         else "",
-        "" if course.report_channel else "Next, run /deskmate reports in a channel that only staff can read.",
-        buttons=(codes.BUTTON,) if needs_codes else (),
+        "" if course.report_channel else REPORTS_NEXT,
+        buttons=(codes.BUTTON,) if by_code else (),
     )
 
 
