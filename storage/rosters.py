@@ -33,7 +33,7 @@ class Key:
 
 @dataclass(frozen=True)
 class Listed:
-    """Somebody who is on the roster, or was. Name, address and code are given only until they are linked:
+    """Somebody who is on the roster, or was. Name, address, code and login are given only until they are linked:
     after that, their absence would show who has opted out."""
 
     student_id: int
@@ -44,6 +44,7 @@ class Listed:
     name: str = field(default="", repr=False)
     email: str = field(default="", repr=False)
     code: str = field(default="", repr=False)
+    login: str = field(default="", repr=False)
 
 
 async def listed(session: Session, course_id: int) -> list[Listed]:
@@ -70,12 +71,19 @@ async def with_code(session: Session, platform: str, space: str | None, fingerpr
     return next(iter(await _listed(session, Student.id.in_(coded) & Student.course_id.in_(within))), None)
 
 
-async def add(session: Session, new: list[tuple[Student, LinkCode]]) -> None:
-    session.add_all(student for student, _ in new)
+async def add(session: Session, new: list[tuple[Student, LinkCode, int | None]], now: datetime) -> None:
+    """Each with their code and their team's id."""
+    session.add_all(student for student, _, _ in new)
     await session.flush()
-    for student, code in new:
+    for student, code, team_id in new:
         code.student_id = student.id
         session.add(code)
+        if team_id:
+            session.add(Membership(student_id=student.id, team_id=team_id, started_at=now))
+
+
+async def set_login(session: Session, student_id: int, login: str | None) -> None:
+    await session.execute(update(LinkCode).filter_by(student_id=student_id).values(login=login))
 
 
 async def describe(session: Session, student_id: int, key: Key, name: str, email: str) -> None:
@@ -105,21 +113,27 @@ async def set_dropped(session: Session, student: Listed, *, dropped: bool) -> No
     row.roster_key = str(replace(student.key, dropped=dropped))
     if dropped:
         row.email, row.name = None, row.name if student.user else None
+        await set_login(session, student.student_id, None)
 
 
-async def link(session: Session, entry: Listed, user: str, now: datetime) -> None:
-    """Folds an entry with no account into the account's own student, who keeps their choice and all their rows."""
+async def link(session: Session, entry: Listed, user: str, now: datetime) -> bool:
+    """Folds an entry with no account into the account's own student, who keeps their choice and all their rows.
+
+    Returns whether they have opted out, in which case this has erased the entry's name and address.
+    """
     student_id = (await students.enrol(session, entry.course_id, user)).student_id
     is_staff = user in await courses.staff(session, entry.course_id)
     has_teams = await session.scalar(select(Membership.id).filter_by(student_id=student_id).limit(1))
+    choice = await _choice(session, student_id)
     # Anybody else joins as of now, or they would count as silent in a channel that they could not see.
-    if not (is_staff or has_teams or await _choice(session, student_id)):
+    if not (is_staff or has_teams or choice):
         await session.execute(update(Membership).filter_by(student_id=entry.student_id).values(student_id=student_id))
     await session.execute(delete(Student).filter_by(id=entry.student_id))
     await describe(session, student_id, entry.key, entry.name, entry.email)
     for team_id in () if is_staff else entry.team_ids:
         await set_team(session, student_id, user, team_id, now)
     await students.presume_consent(session, entry.course_id, now)
+    return choice is Choice.OUT
 
 
 async def unlink(session: Session, student: Listed, now: datetime) -> None:
@@ -151,7 +165,7 @@ async def _listed(session: Session, which: ColumnElement[bool]) -> list[Listed]:
     for student_id, team_id in await session.execute(current.where(*on_roster)):
         team_ids.setdefault(student_id, set()).add(team_id)
     rows = await session.execute(
-        select(Student, Account.user, LinkCode.code)
+        select(Student, Account.user, LinkCode.code, LinkCode.login)
         .outerjoin(Account, Account.student_id == Student.id)
         .outerjoin(LinkCode, LinkCode.student_id == Student.id)
         .where(*on_roster)
@@ -165,7 +179,7 @@ async def _listed(session: Session, which: ColumnElement[bool]) -> list[Listed]:
             Key.read(student.roster_key or ""),
             frozenset(team_ids.get(student.id, ())),
             user,
-            *(() if user else (student.name or "", student.email or "", code or "")),
+            *(() if user else (student.name or "", student.email or "", code or "", login or "")),
         )
-        for student, user, code in rows
+        for student, user, code, login in rows
     ]

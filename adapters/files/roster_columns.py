@@ -26,6 +26,8 @@ class Entry:
     ids: Mapping[str, str] = field(default_factory=dict, repr=False)
     """All that identifies them but their name, by kind. It may be nothing."""
     team: str = ""
+    login: str = field(default="", repr=False)
+    """With no address, the username or number by which staff can reach them."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,8 @@ def _person(line: int, cells: Mapping[Kind, str]) -> Iterator[Entry]:
     if not any(map(str.isalnum, name)) or name.casefold() in ("n/a", "tbd"):
         name = values[Kind.IDENTIFIER] or email or next(iter(ids.values()), "")
     if any(map(str.isalnum, name)) and (email or not is_total(name)):
-        yield Entry(line, name, email, ids)
+        logins = (values[kind] for kind in (Kind.LOGIN, Kind.IDENTIFIER, Kind.NUMBER) if kind in ids and not email)
+        yield Entry(line, name, email, ids, login=next(logins, ""))
 
 
 def _full_name(first: str, name: str, last: str) -> str:

@@ -94,7 +94,9 @@ async def list_unlinked(settings: Settings, course_name: str | None, *, as_json:
     async with _course(settings, course_name) as (store, course), store.read() as session:
         waiting = await listing.waiting(session, course.id)
     if as_json:
-        typer.echo(json.dumps([{"name": each.name, "email": each.email, "team": each.team} for each in waiting]))
+        typer.echo(
+            json.dumps([{key: getattr(each, key) for key in ("name", "email", "team", "login")} for each in waiting])
+        )
     else:
         typer.echo(printable("\n".join(map(str, waiting))) or _ALL_LINKED)
 

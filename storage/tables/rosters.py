@@ -29,6 +29,8 @@ class LinkCode(Row):
     student_id: Mapped[int] = owner("students")
     code: Mapped[Secret]
     fingerprint: Mapped[str] = mapped_column(index=True)
+    login: Mapped[Secret | None]
+    """What staff can tell the student by, if the roster has no address."""
 
 
 class Chore(Row):

@@ -11,8 +11,7 @@ from typer.testing import CliRunner
 
 from adapters.files.roster import read_roster
 from bot.cli.roster import app
-from bot.course.roster import codes, identity, importing
-from bot.course.roster.listing import Waiting
+from bot.course.roster import codes, identity, importing, listing
 from bot.course.roster.plan import plan
 from bot.settings import load_settings
 from storage import courses, rosters
@@ -101,6 +100,21 @@ def test_no_two_students_ever_get_one_key_even_among_namesakes(first, second):
     assert len(set(keys)) == len(keys) == len(first) + len(later.added)
 
 
+async def test_namesakes_with_no_address_are_told_apart_by_a_login_that_goes_when_they_do(store, course):
+    both = CANVAS + "Sam,1,007slee,A\nSam,2,SLee2,A"
+    for text, logins in (
+        (both, {"007slee", "SLee2"}),
+        (CANVAS + "Sam,2,SLee2,A", {"SLee2"}),
+        (both, {"007slee", "SLee2"}),
+    ):
+        await imported(store, course, text)
+        async with store.read() as session:
+            waiting = await listing.waiting(session, course.id)
+        assert set(map(str, waiting)) == {f"Sam ({login}): A" for login in logins}
+        assert {row["login"] for row in csv.DictReader(io.StringIO(codes.sheet(waiting).decode()))} == logins
+        assert {each.login for each in await rows(store, LinkCode)} - {None} == logins
+
+
 async def test_a_code_opens_only_its_own_platform_and_space(store, course):
     await imported(store, course, "name,team\nAna,A")
     async with store.read() as session:
@@ -113,7 +127,7 @@ async def test_a_code_opens_only_its_own_platform_and_space(store, course):
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@A1", "\uff1d1", "Al;=1", "Al; =1", 'Al;"=1', "Al|@A1"])
 @pytest.mark.parametrize("separator", ",;|")
 def test_no_cell_of_the_codes_file_is_a_formula_whatever_separator_a_spreadsheet_expects(name, separator):
-    saved = codes.sheet([Waiting(name, "", name, "CODE")]).decode("utf-8-sig")
+    saved = codes.sheet([listing.Waiting(name, "", name, "CODE", name)]).decode("utf-8-sig")
     cells = [cell.lstrip(' "') for row in csv.reader(io.StringIO(saved), delimiter=separator) for cell in row]
     assert [cell for cell in cells if cell.startswith(tuple("=+-@\uff1d"))] == []
 

@@ -18,9 +18,9 @@ _LENGTH = 10
 _FORMULA = re.compile(r"""(^|[;|])(?=[\s"]*[=+@\-\uff1d\uff0b\uff20\uff0d])""")
 
 
-def new_code(store: Store) -> LinkCode:
+def new_code(store: Store, login: str) -> LinkCode:
     letters = "".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH))
-    return LinkCode(code=f"{letters[:5]}-{letters[5:]}", fingerprint=fingerprint(store, letters))
+    return LinkCode(code=f"{letters[:5]}-{letters[5:]}", fingerprint=fingerprint(store, letters), login=login or None)
 
 
 def fingerprint(store: Store, typed: str) -> str:
@@ -31,8 +31,8 @@ def fingerprint(store: Store, typed: str) -> str:
 
 def sheet(waiting: list[Waiting]) -> bytes:
     stream = io.StringIO()
-    rows = [(each.name, each.email, each.team, each.code) for each in waiting]
+    rows = [(each.name, each.email, each.team, each.code, each.login) for each in waiting]
     # A spreadsheet set to another separator starts a new cell after it, whatever the quotation marks.
     safe = ([_FORMULA.sub(r"\1'", cell) for cell in row] for row in rows)
-    csv.writer(stream).writerows([("name", "email", "team", "code"), *safe])
+    csv.writer(stream).writerows([("name", "email", "team", "code", "login"), *safe])
     return stream.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents

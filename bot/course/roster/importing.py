@@ -6,7 +6,7 @@ from adapters.files.roster import Roster
 from bot.course.roster import codes, identity
 from bot.course.roster.plan import Plan, plan
 from bot.words import counted
-from storage import audit, courses, roster_chores, rosters, students
+from storage import audit, courses, roster_chores, rosters
 from storage.store import Session, Store
 from storage.tables import Student
 
@@ -29,6 +29,8 @@ async def carry_out(
     for line in planned.lines:
         if (known := line.known) and (line.moves or line.key != known.key):
             await rosters.describe(session, known.student_id, line.key, line.entry.name, line.entry.email)
+            if line.entry.login:
+                await rosters.set_login(session, known.student_id, line.entry.login)
             if line.moves:
                 await rosters.set_team(session, known.student_id, known.user, team_ids.get(line.entry.team), now)
     await _add_students(store, session, course_id, planned, team_ids, now)
@@ -65,13 +67,10 @@ async def _set_up_teams(session: Session, course_id: int, planned: Plan, now: da
 async def _add_students(
     store: Store, session: Session, course_id: int, planned: Plan, team_ids: dict[str, int], now: datetime
 ) -> None:
-    by_team: dict[str, list[Student]] = {}
+    new = []
     for line in planned.lines:
         if line.known is None:
             entry = line.entry
             student = Student(course_id=course_id, name=entry.name, email=entry.email or None, roster_key=str(line.key))
-            by_team.setdefault(entry.team, []).append(student)
-    await rosters.add(session, [(each, codes.new_code(store)) for team in by_team.values() for each in team])
-    for team, members in by_team.items():
-        if team:
-            await students.join_team(session, team_ids[team], [each.id for each in members], now)
+            new.append((student, codes.new_code(store, entry.login), team_ids.get(entry.team)))
+    await rosters.add(session, new, now)

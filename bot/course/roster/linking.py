@@ -37,13 +37,13 @@ async def link_by_email(services: Services, course_id: int) -> None:
     except AdapterError as error:
         people, failure = {}, error
 
-    linked = 0
+    linked, erased = 0, False
     for student_id in [each.student_id for each in sought if each.email in people]:
         # One at a time, so that a large class does not hold up every other writer.
         async with services.store.write() as session:
             entry = await rosters.still_unlinked(session, student_id)
             if entry and (person := people.get(entry.email)) and not await _is_linked(session, course_id, person.id):
-                await rosters.link(session, entry, person.id, services.clock())
+                erased |= await rosters.link(session, entry, person.id, services.clock())
                 linked += 1
 
     now = services.clock()
@@ -57,8 +57,8 @@ async def link_by_email(services: Services, course_id: int) -> None:
         is_urgent = isinstance(failure, Busy) or (watch.imported_at or started) > started
         watch.emails_due_at = now + (_SOON if is_urgent else wait) if goes_on else None
         watch.emails_problem = str(failure) if failure else None
-    if linked:
-        await services.store.scrub()  # an entry may have been that of somebody who has opted out
+    if erased:
+        await services.store.scrub()
 
 
 async def _with_address(session: Session, course_id: int) -> list[Listed]:
@@ -91,11 +91,12 @@ async def _link(request: Request) -> Card:
                 "That code is wrong, or has been used. A code looks like 7KQ2M-X9PWD. "
                 "Check yours, or ask your course's staff for it."
             )
-        await rosters.link(session, entry, user, now)
+        erased = await rosters.link(session, entry, user, now)
         audit.record(session, course_id, "Deskmate", "Linked an account by its code", now)
         reply = await _welcome(session, course_id, user, now, f"Your account is now linked to {entry.name}.")
     guesses.clear()
-    await services.store.scrub()
+    if erased:
+        await services.store.scrub()
     return reply
 
 

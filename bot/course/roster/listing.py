@@ -22,10 +22,11 @@ class Waiting:
     email: str = field(repr=False)
     team: str
     code: str = field(repr=False)
+    login: str = field(repr=False)
 
     def __str__(self) -> str:
-        address = f" ({self.email})" if self.email and self.email != self.name else ""
-        return f"{self.name}{address}: {self.team or 'no team'}"
+        contact = self.email or self.login
+        return f"{self.name}{f' ({contact})' if contact not in ('', self.name) else ''}: {self.team or 'no team'}"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Status:
 async def waiting(session: Session, course_id: int) -> list[Waiting]:
     teams = {team.id: team.name for team in await courses.teams(session, course_id)}
     found = [
-        Waiting(each.name, each.email, " and ".join(teams[team_id] for team_id in each.team_ids), each.code)
+        Waiting(each.name, each.email, " and ".join(teams[team_id] for team_id in each.team_ids), each.code, each.login)
         for each in await rosters.unlinked(session, course_id)
     ]
     return sorted(found, key=lambda each: (each.name.casefold(), each.email, each.team))

@@ -53,7 +53,10 @@ async def _give_codes(request: Request) -> Card:
         f"Here is a code for each student with no account yet, {len(waiting):,} in all. Send each student only their "
         "own, since whoever types a code gets into that team's channel. For the e-mail:",
         Part("quote", f"Join {request.course.name} and type /deskmate link followed by your code. It works once."),
-        f"The roster has no e-mail address for {no_address:,} of them." if no_address else "",
+        f"The roster has no e-mail address for {no_address:,} of them. "
+        "Any username or number that it has is under “login”."
+        if no_address
+        else "",
         files=(File("link-codes.csv", codes.sheet(waiting)),),
     )
 

@@ -26,6 +26,7 @@ def upgrade() -> None:
         owner("student"),
         sa.Column("code", sa.LargeBinary(), nullable=False),
         sa.Column("fingerprint", sa.String(), nullable=False, index=True),
+        sa.Column("login", sa.LargeBinary()),
         sa.UniqueConstraint("student_id"),
     )
     create(
