@@ -69,7 +69,8 @@ def read(file: File, reading: Reading) -> Iterator[Channel]:
             f"{nameless:,} of the {len(spoken):,} cues in {file} name no speaker, and are left out."
         )
 
-    utterances = sorted(_utterances(spoken), key=lambda cue: cue.start)
+    worded = (said for said in _utterances(spoken) if any(map(str.isalnum, said.text)))
+    utterances = sorted(worded, key=lambda cue: cue.start)
     channel_id = f"transcript:{hashlib.sha256(ascii(utterances).encode()).hexdigest()[:12]}"
     messages = (
         MessagePosted(

@@ -8,6 +8,7 @@ from pathlib import Path
 from adapters.events import MessagePosted, Person
 from adapters.files.exports import read_exports
 from adapters.files.talk import ORIGIN, Channel, Reading, tidy
+from adapters.terminal import printable
 from bot.analysis.choices import Choices, matches
 from bot.errors import Refusal
 from storage.spool import Spooled
@@ -115,7 +116,7 @@ class Collector:
 
 
 def _name(name: str) -> str:
-    return tidy(name)[:_MAX_NAME]
+    return printable(tidy(name))[:_MAX_NAME]
 
 
 def _require(patterns: Sequence[str], names: Collection[str], option: str, what: str) -> None:

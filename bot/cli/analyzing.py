@@ -58,7 +58,7 @@ def analyze_exports(
     if figures.skipped:
         typer.echo(f"Left out: {skipped_in_words(figures.skipped)}.")
     if figures.attention:
-        typer.echo(printable(f"Worth a visit: {', '.join(team.name for team in figures.attention)}."))
+        typer.echo(f"Worth a visit: {', '.join(team.name for team in figures.attention)}.")
     typer.echo(f"Wrote {listed([str(out / name) for name in files] + ([str(table)] if table else []))}.")
 
 

@@ -71,6 +71,10 @@ def test_a_sentence_is_an_utterance_whatever_cues_and_interruptions_it_spans(tmp
     assert [len(split(text)) for _, text in found] == [1] * 4
 
 
+def test_punctuation_alone_is_no_utterance(tmp_path):
+    assert cut(tmp_path, (0, 2, "Ana: Well. . . fine."), (3, 4, "Bo: ...")) == [("Ana", "Well."), ("Ana", "fine.")]
+
+
 def test_two_voices_in_one_cue_are_two_speakers(tmp_path):
     assert cut(tmp_path, (0, 2, "<v Ana>Ready?</v>\n<v Bo>Note: yes.</v>")) == [("Ana", "Ready?"), ("Bo", "Note: yes.")]
 

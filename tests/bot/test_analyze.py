@@ -132,6 +132,11 @@ async def test_teams_of_one_name_stay_apart_and_so_do_their_speakers(tmp_path, r
     assert (list(members(found)), found["nudges"]) == (["talk (room 9)", "talk (room 10)"], 2)
 
 
+async def test_names_lose_their_control_characters(tmp_path, report):
+    found = await report(write(tmp_path / "talk.csv", "team,speaker,text\nOwls\x1b,Ana\x07,hi\n"))
+    assert members(found) == {"Owls": {"Ana": 1}}
+
+
 async def test_options_choose_channels_local_days_and_staff(tmp_path):
     # In Tokyo, 2 February runs from minute 360 to minute 1799.
     talk = [said(359, "Ana", NEUTRAL), said(360, "Bo", NEUTRAL), said(900, "Cleo", NEUTRAL), said(1799, "Bo", NEUTRAL)]
