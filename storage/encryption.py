@@ -1,8 +1,9 @@
-"""The key, and the one column type in which all students' text is stored."""
+"""The keys, and the one column type in which all students' text is stored."""
 
 import base64
 import hmac
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -16,23 +17,31 @@ _KEY_BYTES = 32
 
 class Cipher:
     def __init__(self, key: bytes) -> None:
-        if len(key) != _KEY_BYTES:
+        """A key made by rotation has a second half: the key of the fingerprints, which cannot be made again."""
+        if len(key) not in (_KEY_BYTES, 2 * _KEY_BYTES):
             raise ValueError("wrong key length")
-        self._aes = AESGCM(hmac.digest(key, b"text", "sha256"))
-        self._fingerprint_key = hmac.digest(key, b"fingerprint", "sha256")
+        own, inherited = key[:_KEY_BYTES], key[_KEY_BYTES:]
+        for_fingerprints = hmac.digest(own, b"fingerprint", "sha256")
+        self._aes = AESGCM(hmac.digest(own, b"text", "sha256"))
+        self._fingerprint_key = inherited or for_fingerprints
+        self.line = base64.urlsafe_b64encode(key) + b"\n"
+        self.check = _digest(for_fingerprints, "")
+        """Tells this key from any other."""
 
     @classmethod
-    def read(cls, file: Path) -> "Cipher":
-        return cls(base64.urlsafe_b64decode(file.read_bytes()))
+    def read_all(cls, file: Path) -> list["Cipher"]:
+        if not (lines := file.read_bytes().split()):
+            raise ValueError("no key")
+        return [cls(base64.urlsafe_b64decode(line)) for line in lines]
 
     @classmethod
     def create(cls, file: Path) -> "Cipher":
-        key = os.urandom(_KEY_BYTES)
-        with open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
-            out.write(base64.urlsafe_b64encode(key) + b"\n")
-            out.flush()
-            os.fsync(out.fileno())
-        return cls(key)
+        cipher = cls(os.urandom(_KEY_BYTES))
+        write_keys(file, [cipher])
+        return cipher
+
+    def successor(self) -> "Cipher":
+        return Cipher(os.urandom(_KEY_BYTES) + self._fingerprint_key)
 
     def encrypt(self, text: str) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)
@@ -44,7 +53,18 @@ class Cipher:
 
     def fingerprint(self, text: str) -> str:
         """Equal for equal text, and no help in guessing it without the key."""
-        return hmac.digest(self._fingerprint_key, text.encode(errors="replace"), "sha256").hex()[:32]
+        return _digest(self._fingerprint_key, text)
+
+
+def _digest(key: bytes, text: str) -> str:
+    return hmac.digest(key, text.encode(errors="replace"), "sha256").hex()[:32]
+
+
+def write_keys(new_file: Path, ciphers: Sequence[Cipher]) -> None:
+    with open(new_file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
+        out.writelines(cipher.line for cipher in ciphers)
+        out.flush()
+        os.fsync(out.fileno())
 
 
 # A column type is shared by every engine, and all it is told of the engine is its dialect.

@@ -58,7 +58,7 @@ async def check_pages(store: Store) -> None:
 
 async def key_fits(store: Store) -> bool:
     async with store.read() as session:
-        return await session.scalar(select(KeyCheck.fingerprint)) == store.fingerprint("")
+        return await session.scalar(select(KeyCheck.fingerprint)) == store.cipher.check
 
 
 async def failed_cards(session: Session, course_id: int, since: datetime) -> Counter[str]:

@@ -22,7 +22,7 @@ Session = AsyncSession
 class Store:
     def __init__(self, writer: AsyncEngine, reader: AsyncEngine, cipher: Cipher) -> None:
         CIPHER_OF[writer.dialect] = CIPHER_OF[reader.dialect] = cipher
-        self.fingerprint = cipher.fingerprint
+        self.cipher, self.fingerprint = cipher, cipher.fingerprint
         self._writer = writer
         self._writes = async_sessionmaker(writer, expire_on_commit=False)
         self._reads = async_sessionmaker(reader)
@@ -120,13 +120,15 @@ async def _unlock(session: Session, key_file: Path) -> Cipher:
     expected = await session.scalar(select(KeyCheck.fingerprint))
     remedy = "Restore the key that this database was made with, or move the database away to start afresh."
     try:
-        cipher = Cipher.read(key_file) if expected or key_file.exists() else Cipher.create(key_file)
+        ciphers = Cipher.read_all(key_file) if expected or key_file.exists() else [Cipher.create(key_file)]
     except FileNotFoundError as error:
         raise StoreError(f"The key {key_file} is missing. {remedy}") from error
     except ValueError as error:
         raise StoreError(f"The key {key_file} is damaged. {remedy}") from error
     if expected is None:
-        session.add(KeyCheck(fingerprint=cipher.fingerprint("")))
-    elif expected != cipher.fingerprint(""):
-        raise StoreError(f"The key {key_file} belongs to another database. {remedy}")
-    return cipher
+        session.add(KeyCheck(fingerprint=ciphers[0].check))
+        return ciphers[0]
+    for cipher in ciphers:
+        if cipher.check == expected:
+            return cipher
+    raise StoreError(f"The key {key_file} belongs to another database. {remedy}")

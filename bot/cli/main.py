@@ -11,7 +11,7 @@ import typer
 
 from adapters.platform import AdapterError
 from bot import logs
-from bot.cli import analyze, first_run, research, roster, study
+from bot.cli import analyze, first_run, research, roster, study, upkeep
 from bot.cli import exercise as exercise_commands
 from bot.cli.research import AsJson
 from bot.errors import Refusal
@@ -80,6 +80,7 @@ def pair(
 
 app.add_typer(analyze.app)
 app.add_typer(first_run.app)
+app.add_typer(upkeep.app)
 app.add_typer(roster.app, name="roster")
 app.add_typer(research.app)
 app.add_typer(exercise_commands.app, name="exercise")
