@@ -12,11 +12,11 @@ from typing import Any
 from sqlalchemy import URL, Row, select
 from sqlalchemy.exc import DBAPIError
 
-from storage import courses, health, nudges, students
+from storage import courses, health, nudges, rosters, students
 from storage.errors import StoreError
 from storage.locking import database_alone
 from storage.store import Session, open_store
-from storage.tables import Account, Choice, Consent, Course
+from storage.tables import Account, Choice, Consent, Course, Student
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,10 @@ async def _choices_in(home: Path, file: Path) -> Sequence[Row[Any]] | None:
     if not file.is_file():
         return None
     query = (
-        select(Course.platform, Course.space, Account.user, Consent.choice, Consent.since)
+        select(Course.platform, Course.space, Account.user, Student.roster_key, Consent.choice, Consent.since)
         .join_from(Course, Account)
-        .join(Consent, Consent.student_id == Account.student_id)
+        .join(Student, Student.id == Account.student_id)
+        .join(Consent, Consent.student_id == Student.id)
         .where(Consent.choice != Choice.PRESUMED)
     )
     try:
@@ -90,10 +91,14 @@ async def _choices_in(home: Path, file: Path) -> Sequence[Row[Any]] | None:
 
 async def _respect(session: Session, choices: Sequence[Row[Any]]) -> int:
     """A backup must not undo what a student has chosen since."""
-    erased = 0
-    for platform, space, user, choice, since in choices:
+    erased, unlinked = 0, {}
+    for each in await courses.all_courses(session):
+        unlinked |= {(each.id, str(entry.key)): entry for entry in await rosters.unlinked(session, each.id)}
+    for platform, space, user, roster_key, choice, since in choices:
         if (course := await courses.find(session, platform, space)) is None:
             continue
+        if entry := unlinked.pop((course.id, roster_key), None):  # or an erasure would miss their name and address
+            await rosters.link(session, entry, user, since)
         student = await students.enrol(session, course.id, user)
         earlier = student.consent
         if earlier and (earlier.choice, earlier.since) == (choice, since):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from storage import backups, courses, health, rotation, students
+from storage import backups, courses, health, rosters, rotation, students
 from storage.encryption import Cipher
 from storage.errors import StoreError
 from storage.locking import database_alone
@@ -98,6 +98,19 @@ async def test_a_restore_undoes_no_choice(home, tmp_path):
         (Choice.WITH_TIPS, THEN),
         (Choice.WITH_TIPS, LATER),
     ]
+
+
+async def test_a_restore_erases_the_roster_entry_of_a_student_who_linked_and_left_since(home, tmp_path):
+    async with open_store(home) as store:
+        async with store.write() as session:
+            session.add(Student(course_id=1, name="Eve Moss", email="eve@example.edu", roster_key="name=1"))
+        backups.back_up(home / "deskmate.db", tmp_path / "copy.db")
+        async with store.write() as session:
+            await rosters.link(session, *await rosters.unlinked(session, 1), "eve", LATER)
+            await students.opt_out(session, 1, "eve", LATER)
+    await restore(home, tmp_path / "copy.db")
+    async with open_store(home) as store:
+        assert [(each.name, each.email) for each in await rows(store, Student) if each.roster_key] == [(None, None)]
 
 
 async def test_a_ruined_database_is_replaced_and_kept(home, tmp_path):
