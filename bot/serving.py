@@ -4,12 +4,18 @@ import asyncio
 import logging
 import signal
 from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from datetime import timedelta
 
+from pydantic import SecretStr
+
+from bot import logs
 from bot.app import Deskmate
 from bot.clock import system_clock
 from bot.connections import connections_for, missing_token
 from bot.errors import Refusal
+from bot.monitoring import Monitor
+from bot.only_one import only_bot
 from bot.partner.models import choice
 from bot.partner.models.client import ModelUnavailable
 from bot.partner.tools import Tools, tools_for
@@ -27,8 +33,11 @@ _log = logging.getLogger(__name__)
 async def serve(settings: Settings) -> None:
     if fault := missing_token(settings):
         raise Refusal(fault)
-    tools = tools_for(settings)
+    secrets = [each.get_secret_value() for _, each in settings if isinstance(each, SecretStr)]
+    logs.configure(verbose=True, as_json=settings.log_format == "json", secrets=secrets)
     async with AsyncExitStack() as stack:
+        stack.enter_context(only_bot(settings))
+        tools = tools_for(settings)
         store = await stack.enter_async_context(open_store(settings.home, settings.database_url))
         stack.push_async_callback(tools.close)
         services = Services(
@@ -39,7 +48,10 @@ async def serve(settings: Settings) -> None:
             daily_requests=(settings.llm_daily_per_student, settings.llm_daily_per_course),
             reply_delay=_REPLY_DELAY,
         )
-        bot = Deskmate(services, tools)
+        monitor = Monitor(services)
+        if settings.health_port:
+            await stack.enter_async_context(monitor.listening(settings.health_host, settings.health_port))
+        bot = Deskmate(services, replace(tools, model=monitor.timed(tools.model)))
         connections = connections_for(settings, bot)
         for connection in connections:
             stack.push_async_callback(connection.close)

@@ -76,6 +76,9 @@ class Settings(BaseSettings):
     llm_daily_per_student: NonNegativeInt = 200
     llm_daily_per_course: NonNegativeInt = 5000
     sandbox: bool = True
+    log_format: Literal["text", "json"] = "text"
+    health_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    health_host: str = "127.0.0.1"
     slack_api_url: AnyHttpUrl | None = None
     discord_api_url: AnyHttpUrl | None = None
     discord_gateway_url: AnyWebsocketUrl | None = None

@@ -29,7 +29,7 @@ def _start(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         typer.echo(context.get_help())
         return
-    logs.configure(verbose=context.invoked_subcommand == "run")
+    logs.configure()
     if context.invoked_subcommand not in ("setup", "doctor"):  # they must work when the settings are faulty
         context.obj = load_settings()
 
