@@ -22,6 +22,10 @@ class Busy(AdapterError):
     """The platform is out of reach or limits the rate. The same request may work later."""
 
 
+class ChannelGone(AdapterError):
+    """The platform says that the channel was deleted. One that may only be hidden from the bot never raises this."""
+
+
 class Failure(StrEnum):
     INBOX_CLOSED = "inbox_closed"
     REFUSED = "refused"
@@ -74,6 +78,10 @@ class Finding:
     remedy: str = ""
 
 
+class Advice(Finding):
+    """It does not keep the bot from working, and an admin may have chosen it."""
+
+
 class Listener(Protocol):
     @property
     def commands(self) -> Sequence[Command]: ...
@@ -99,6 +107,9 @@ class Platform(Protocol):
 
     async def send(self, place: Place, card: Card, key: str) -> str:
         """Returns the message's id, or raises `Undelivered`. A retry of the same card has the same key."""
+
+    async def find_sent(self, place: Place, card: Card, key: str, since: datetime) -> str | None:
+        """The message's id, if an attempt since then to send this card did arrive."""
 
     async def open_inbox(self, space: str, user: str) -> Place:
         """The direct conversation with a user. Raises `Undelivered`."""

@@ -32,6 +32,9 @@ class Terminal:
         self._show(place, card)
         return f"sent-{next(self._ids)}"
 
+    async def find_sent(self, place: Place, card: Card, key: str, since: datetime) -> None:
+        """What was shown before a crash is gone with it."""
+
     async def open_inbox(self, space: str, user: str) -> Place:
         return Place(self.name, space, user, direct=True)
 

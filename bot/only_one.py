@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from platformdirs import user_cache_path
+from platformdirs import user_state_path
 
 from bot.connections import secret
 from bot.settings import Settings
-from storage.health import database_file
 from storage.locking import database_alone, sole_use
+from storage.store import database_file
 
 
 @contextmanager
@@ -24,5 +24,5 @@ def only_bot(settings: Settings) -> Iterator[None]:
             if token:
                 name = hashlib.sha256(f"{server} {token}".encode()).hexdigest()[:32]
                 refusal = f"Another Deskmate is running with this {platform} token. Stop it first."
-                stack.enter_context(sole_use(user_cache_path("deskmate", appauthor=False) / f"{name}.lock", refusal))
+                stack.enter_context(sole_use(user_state_path("deskmate", appauthor=False) / f"{name}.lock", refusal))
         yield

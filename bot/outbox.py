@@ -7,7 +7,7 @@ from typing import Any
 
 from adapters.cards import Card
 from adapters.events import Place
-from adapters.platform import Failure, Undelivered
+from adapters.platform import AdapterError, Busy, Failure, Undelivered
 from bot.services import Services
 from storage import courses, outbox, students
 from storage.store import Session
@@ -15,6 +15,8 @@ from storage.tables import Course, Delivery, Outgoing
 
 _FIRST_RETRY = timedelta(seconds=2)
 _LONGEST_RETRY = timedelta(minutes=5)
+# The platform's clock dates a message, and ours the attempt.
+_CLOCK_SKEW = timedelta(seconds=2)
 _log = logging.getLogger(__name__)
 
 
@@ -59,28 +61,39 @@ async def deliver(services: Services, outgoing_id: int) -> None:
             return
         row.state = Delivery.SENDING
         row.attempts += 1
+        doubt, row.in_doubt_since = row.in_doubt_since, row.in_doubt_since or services.clock()
         course, card = await courses.get(session, row.course_id), Card.from_json(row.card)
 
     message_id, failure = None, None
     try:
-        message_id = await _send(services, course, row, card)
+        message_id = await _send(services, course, row, card, doubt)
     except Undelivered as error:
         _log.warning("Card %s was not delivered: %s", row.key, error)
         failure = error.failure
 
     async with services.store.write() as session:
         if row := await outbox.find(session, outgoing_id):
+            if failure is Failure.BUSY:
+                row.in_doubt_since = doubt
             await _record(session, row, message_id, failure, services.clock())
 
 
-async def _send(services: Services, course: Course, row: Outgoing, card: Card) -> str:
+async def _send(services: Services, course: Course, row: Outgoing, card: Card, in_doubt_since: datetime | None) -> str:
     platform = services.platforms[course.platform]
     if row.user:
         place = await platform.open_inbox(course.space, row.user)
     else:
         place = Place(course.platform, course.space, str(row.channel), row.thread)
     # The fingerprint makes the key differ between databases, whose row ids all start at 1.
-    return await platform.send(place, card, services.store.fingerprint(row.key))
+    key = services.store.fingerprint(row.key)
+    try:
+        if in_doubt_since and (found := await platform.find_sent(place, card, key, in_doubt_since - _CLOCK_SKEW)):
+            return found
+    except Busy as error:
+        raise Undelivered(Failure.BUSY, "its first copy could not be looked for") from error
+    except AdapterError as error:
+        _log.warning("Card %s may arrive twice: %s", row.key, error)
+    return await platform.send(place, card, key)
 
 
 async def _record(
@@ -88,7 +101,7 @@ async def _record(
 ) -> None:
     if failure is None:
         row.state, row.message_id, row.card, row.failure = Delivery.SENT, message_id, None, None
-    # A nudge twice is worse than none; any other card is better twice than lost.
+    # A nudge twice is worse than none. Any other card is looked for, and then sent again.
     elif failure is Failure.BUSY or (failure is Failure.IN_DOUBT and not row.nudge_id):
         row.state, row.failure = Delivery.PENDING, failure
         row.not_before = now + min(_FIRST_RETRY * 2 ** min(row.attempts - 1, 10), _LONGEST_RETRY)

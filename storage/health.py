@@ -13,14 +13,10 @@ from sqlalchemy import func, select, text
 from sqlalchemy.exc import DBAPIError
 
 from storage.errors import StoreError
-from storage.store import Session, Store, _sqlite_file, open_store
+from storage.store import Session, Store, open_store
 from storage.tables import Delivery, KeyCheck, Outgoing
 
 _RESTORE = "Restore it from a backup, or move it away to start afresh."
-
-
-def database_file(home: Path, url: str | None) -> Path:
-    return _sqlite_file(url) if url else home / "deskmate.db"
 
 
 @asynccontextmanager

@@ -9,9 +9,8 @@ from sqlalchemy import Column, LargeBinary, bindparam, select, type_coerce, upda
 from storage.base import Row
 from storage.encryption import Cipher, EncryptedText, write_keys
 from storage.errors import StoreError
-from storage.health import database_file
 from storage.locking import database_alone
-from storage.store import Session, open_store
+from storage.store import Session, database_file, open_store
 from storage.tables import KeyCheck
 
 _PAGE = 2000

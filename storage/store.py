@@ -45,7 +45,7 @@ class Store:
 @asynccontextmanager
 async def open_store(home: Path, url: str | None = None, *, durable: bool = True) -> AsyncIterator[Store]:
     """A store that is thrown away need not be durable, and is faster for it."""
-    file = _sqlite_file(url) if url else home / "deskmate.db"
+    file = database_file(home, url)
     home.mkdir(parents=True, exist_ok=True, mode=0o700)
     # One writer that locks as it begins: anything else loses updates or meets "database is locked".
     writer = _engine(file, "BEGIN IMMEDIATE", durable, connections=1)
@@ -68,7 +68,9 @@ async def open_store(home: Path, url: str | None = None, *, durable: bool = True
         await writer.dispose()
 
 
-def _sqlite_file(url: str) -> Path:
+def database_file(home: Path, url: str | None) -> Path:
+    if not url:
+        return home / "deskmate.db"
     refusal = StoreError("DESKMATE_DATABASE_URL must name a SQLite file, as in sqlite:////srv/deskmate.db.")
     try:
         parsed = make_url(url)

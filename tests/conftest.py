@@ -24,6 +24,7 @@ def isolated(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.upper().startswith("DESKMATE_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("DESKMATE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.chdir(tmp_path)
 
 

@@ -80,6 +80,10 @@ class DiscordConnection:
             destination = await self._destination(place)
             return str((await destination.send(nonce=nonce, **render.message_arguments(card))).id)
 
+    async def find_sent(self, place: Place, card: Card, key: str, since: datetime) -> str | None:
+        with trying_to("read that channel's history"):
+            return await history.find_own(self.client, place, render.message_arguments(card), since)
+
     async def open_inbox(self, space: str, user: str) -> Place:
         with as_undelivered():
             inbox = await self.client.create_dm(discord.Object(int(user)))

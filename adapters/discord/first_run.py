@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 import aiohttp
 import discord
 
-from adapters.advice import Advice
 from adapters.discord import errors
 from adapters.discord.permissions import PERMISSIONS, TO_WORK, USES
 from adapters.discord.servers import Server
-from adapters.platform import AdapterError, Finding
+from adapters.platform import AdapterError, Advice, Finding
 
 __all__ = ["PERMISSIONS", "Inspection", "diagnose", "inspect", "invite_url", "use_api"]
 

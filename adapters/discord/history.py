@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 import discord
 
@@ -29,6 +30,17 @@ async def read(client: discord.Client, place: Place, since: datetime) -> AsyncIt
             authors[message.author.id] = incoming.person_of(await server.member(message.author.id) or message.author)
         posted = incoming.posted(message, incoming.place_of(message.channel), bot_id)
         yield _event(message, replace(posted, author=authors[message.author.id]))
+
+
+async def find_own(client: discord.Client, place: Place, sent: dict[str, Any], since: datetime) -> str | None:
+    """History has no nonces, so a message is known by what it was sent with."""
+    text = sent["embed"].description if "embed" in sent else sent["content"]
+    source = client.get_partial_messageable(int(place.thread or place.channel))
+    async for message in source.history(limit=None, after=since, oldest_first=False):
+        shown = message.content or "".join(each.description or "" for each in message.embeds)
+        if message.author == client.user and shown.split() == text.split():
+            return str(message.id)
+    return None
 
 
 def _event(message: discord.Message, posted: MessagePosted) -> MessagePosted | MessageEdited:

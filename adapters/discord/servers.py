@@ -6,8 +6,7 @@ import discord
 
 from adapters.discord import permissions
 from adapters.events import Place
-from adapters.gone import ChannelGone
-from adapters.platform import AdapterError
+from adapters.platform import AdapterError, ChannelGone
 
 _UNKNOWN_CHANNEL_CODE = 10003
 _UNKNOWN_MEMBER_CODES = (10007, 10013)

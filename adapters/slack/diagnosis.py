@@ -4,8 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from adapters.advice import Advice
-from adapters.platform import AdapterError, Busy, Finding
+from adapters.platform import AdapterError, Advice, Busy, Finding
 from adapters.slack.api import ADD_SCOPE, Api, Json, Refused
 
 SCOPES = {

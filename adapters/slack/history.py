@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from datetime import datetime
 
+from adapters.events import Place
 from adapters.platform import AdapterError
 from adapters.slack import messages
 from adapters.slack.api import Api, Json, Refused
@@ -20,8 +21,21 @@ async def sent_since(api: Api, channel: str, since: datetime) -> AsyncIterator[J
             yield message
 
 
+async def directly_in(api: Api, place: Place, since: datetime) -> AsyncIterator[Json]:
+    """Every message in one thread, or else in a channel without its threads."""
+    method, thread = ("conversations.replies", {"ts": place.thread}) if place.thread else ("conversations.history", {})
+    async for page in api.pages(method, channel=place.channel, **thread, **_from(since)):
+        for message in page["messages"]:
+            if _is_since(message["ts"], since):
+                yield message
+
+
+def _from(since: datetime) -> Json:
+    return {"oldest": f"{max(since.timestamp(), 0):.6f}", "inclusive": True}
+
+
 async def _with_replies(api: Api, channel: str, since: datetime) -> AsyncIterator[Json]:
-    start = {"oldest": f"{max(since.timestamp(), 0):.6f}", "inclusive": True}
+    start = _from(since)
     threads, some_are_hidden = [], False
     # Not only from `since`: a new reply shows nowhere but on its parent, however old that is.
     async for page in api.pages("conversations.history", channel=channel, limit=_LARGEST_PAGE):

@@ -11,7 +11,7 @@ from adapters.cards import Card
 from adapters.events import Place
 from adapters.platform import Failure, Undelivered
 from adapters.slack import messages, render
-from adapters.slack.api import code_of
+from adapters.slack.api import Json, code_of
 
 _FAILURES = {
     "cannot_dm_bot": Failure.INBOX_CLOSED,
@@ -28,7 +28,7 @@ _FAILURES = {
 }
 
 
-async def send(client: AsyncWebClient, place: Place, card: Card, origin: Place | None = None) -> str:
+async def send(client: AsyncWebClient, place: Place, card: Card, origin: Place | None = None, key: str = "") -> str:
     with as_undelivered():
         if card.files:
             uploaded = await client.files_upload_v2(
@@ -38,14 +38,20 @@ async def send(client: AsyncWebClient, place: Place, card: Card, origin: Place |
                 file_uploads=[{"filename": file.name, "file": file.content} for file in card.files],
             )
             return str(uploaded["files"][0]["id"])
+        content = render.message_arguments(card, origin)
+        if key:  # Slack has no idempotency key, but gives a block's id back in the history
+            content["blocks"][0]["block_id"] = key
         sent = await client.chat_postMessage(
-            channel=place.channel,
-            thread_ts=place.thread,
-            unfurl_links=False,
-            unfurl_media=False,
-            **render.message_arguments(card, origin),
+            channel=place.channel, thread_ts=place.thread, unfurl_links=False, unfurl_media=False, **content
         )
         return str(sent["ts"])
+
+
+def shows(message: Json, card: Card, key: str) -> bool:
+    """An upload cannot be marked, so it is known by the names of its files."""
+    if card.files:
+        return {each.get("name") for each in message.get("files", ())} == {file.name for file in card.files}
+    return any(block.get("block_id") == key for block in message.get("blocks", ()))
 
 
 async def open_inbox(client: AsyncWebClient, space: str, user: str) -> Place:

@@ -41,7 +41,13 @@ class SlackWorkspace:
         return not self.api.lacks("users:read.email")
 
     async def send(self, place: Place, card: Card, key: str) -> str:
-        return await sending.send(self.api.client, place, card)
+        return await sending.send(self.api.client, place, card, key=key)
+
+    async def find_sent(self, place: Place, card: Card, key: str, since: datetime) -> str | None:
+        async for message in history.directly_in(self.api, place, since):
+            if message.get("user") == self.identity.bot_user and sending.shows(message, card, key):
+                return str(message["ts"])
+        return None
 
     async def open_inbox(self, space: str, user: str) -> Place:
         return await sending.open_inbox(self.api.client, space, user)

@@ -4,8 +4,7 @@ import logging
 from datetime import datetime, timedelta
 
 from adapters.events import MessagesDeleted, Place, PlaceDeleted
-from adapters.gone import ChannelGone
-from adapters.platform import AdapterError, Busy, Platform
+from adapters.platform import AdapterError, Busy, ChannelGone, Platform
 from bot.catching_up.replay import Route, Said, message_of, replay
 from bot.services import Services
 from storage import courses, gaps, reading

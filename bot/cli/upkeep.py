@@ -16,7 +16,7 @@ app = typer.Typer()
 def backup(context: typer.Context, file: Annotated[Path, typer.Argument(help="A new file.")]) -> None:
     """Copy the database, also while the bot runs."""
     from storage.backups import back_up
-    from storage.health import database_file
+    from storage.store import database_file
 
     home = context.obj.home
     back_up(database_file(home, context.obj.database_url), file)
@@ -27,7 +27,7 @@ def backup(context: typer.Context, file: Annotated[Path, typer.Argument(help="A 
 def restore(context: typer.Context, file: Annotated[Path, typer.Argument(help="A backup.")]) -> None:
     """Put a backup in the database's place. Stop the bot first."""
     from storage import backups
-    from storage.health import database_file
+    from storage.store import database_file
 
     home = context.obj.home
     done = asyncio.run(backups.restore(home, database_file(home, context.obj.database_url), file, system_clock()))

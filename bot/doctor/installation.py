@@ -15,7 +15,7 @@ from bot.doctor.course import NO_COURSE, CourseChecks
 from bot.doctor.results import Result, Status, attempt, failure, of_finding
 from bot.settings import ENV_FILE, Settings, examine_settings
 from storage import courses, health, reading
-from storage.store import Store
+from storage.store import Store, database_file
 from storage.tables import Course
 
 Section = tuple[str, list[Result]]
@@ -74,7 +74,7 @@ class _Doctor:
 
     async def open_database(self) -> list[Result]:
         home = self._settings.home
-        file = health.database_file(home, self._settings.database_url)
+        file = database_file(home, self._settings.database_url)
         if not file.exists():
             self._knows_courses = True
             if self._settings.database_url and not file.parent.is_dir():

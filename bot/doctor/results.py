@@ -6,8 +6,7 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from adapters.advice import Advice
-from adapters.platform import AdapterError, Finding
+from adapters.platform import AdapterError, Advice, Finding
 from bot.partner.models.client import ModelUnavailable
 from bot.partner.sandbox.results import SandboxUnavailable
 from bot.words import counted, listed, sentences

@@ -37,5 +37,7 @@ class Outgoing(Row):
     not_before: Mapped[datetime]
     give_up_at: Mapped[datetime]
     attempts: Mapped[int] = mapped_column(default=0)
+    in_doubt_since: Mapped[datetime | None]
+    """The first attempt that may have arrived."""
     failure: Mapped[str | None]
     message_id: Mapped[str | None]

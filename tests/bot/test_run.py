@@ -1,7 +1,9 @@
 """The real `deskmate run` process, against loopback servers."""
 
 import asyncio
+import json
 
+import aiohttp
 import pytest
 
 from bot.clock import system_clock
@@ -39,8 +41,10 @@ async def eventually(look, count=1):
     return found
 
 
-async def test_one_process_serves_both_platforms_and_stops_cleanly(slack_server, discord_server, settings):
-    process = await start("run", **settings)
+async def test_one_process_serves_both_platforms_and_stops_cleanly(
+    slack_server, discord_server, settings, unused_tcp_port
+):
+    process = await start("run", **settings, LOG_FORMAT="json", HEALTH_PORT=unused_tcp_port)
     try:
         await asyncio.wait_for(asyncio.gather(slack_server.connected.wait(), discord_server.connected.wait()), 60)
         await discord_server.direct_message("hello")
@@ -65,11 +69,17 @@ async def test_one_process_serves_both_platforms_and_stops_cleanly(slack_server,
         digest, _files = await eventually(lambda: slack.posts("staff"), 2)
         assert "1 message in 1 team" in digest.text
         assert slack_server.refusals == []
+
+        async with aiohttp.ClientSession(f"http://127.0.0.1:{unused_tcp_port}") as client:
+            assert (await (await client.get("/health")).json())["connected"] == {"discord": True, "slack": True}
+            assert "deskmate_model_seconds_count" in await (await client.get("/metrics")).text()
+        assert "Another Deskmate is running on" in (await deskmate("run", **settings)).refusal
+        assert "with this Discord token" in (await deskmate("run", **settings, HOME="another")).refusal
     finally:
         process.terminate()
         finished = await finish(process)
     assert finished.status == 0
-    assert {line.split()[2] for line in finished.err.splitlines()} == {"INFO"}
+    assert {json.loads(line)["level"] for line in finished.err.splitlines()} == {"INFO"}
     assert not any(secret in finished.err for secret in ("private parser", BOT_TOKEN, APP_TOKEN))
 
 

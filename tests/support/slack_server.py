@@ -267,8 +267,8 @@ class SlackServer(Directory, Loopback):
             raise Refused("file_not_found")
         if "channel_id" in arguments:
             files = {upload["name"]: upload["content"] for upload in uploads}
-            text = arguments.get("initial_comment", "")
-            self._post(arguments["channel_id"], arguments.get("thread_ts"), text=text, uploads=files)
+            text, named = arguments.get("initial_comment", ""), [{"name": name} for name in files]
+            self._post(arguments["channel_id"], arguments.get("thread_ts"), text=text, uploads=files, files=named)
         return {"files": [{"id": file_id} for file_id in ids]}
 
     async def _upload(self, request):
