@@ -16,6 +16,7 @@ from tests.support.roster import (
     move,
     sheet,
     upload,
+    workbook_of,
 )
 
 
@@ -49,6 +50,7 @@ async def test_the_wrong_file_is_warned_of_and_the_right_one_undoes_it(campus):
     await linked_class(campus)
     preview = await upload(campus, sheet({"Ivo": "Wrens"}))
     assert "Warning: this drops 4 of the roster's 4 students" in preview.text
+    assert "remove-team (2):\nOwls\nFoxes" in preview.text
     await campus.press(ADMIN, preview, "Import, but drop nobody")
     assert await campus.can_read("Eve", "owls")
     mailed = await codes(campus)
@@ -114,7 +116,7 @@ async def test_a_crash_between_making_a_channel_and_recording_it_leaves_no_dupli
 
 async def test_the_admin_chooses_a_grouping_hears_once_that_the_work_is_stuck_and_can_mend_it(campus):
     rows = ("Labs,Mon,Eve", "Project,Owls,Eve", "Project,Foxes,Gus", "Project,Wrens,Ivo", "Project,Typo,Jo")
-    question = await upload(campus, "\n".join(["Grouping,Group,First name", *rows]))
+    question = await upload(campus, workbook_of(["Grouping,Group,First name", *rows]), "groups.xlsx")
     assert question.buttons == ["Labs", "Project"]
     with campus.failing("create_channel", after=1, lasting=True):
         imported = await campus.press(ADMIN, await campus.press(ADMIN, question, "Project"), "Import")

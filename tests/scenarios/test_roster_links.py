@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from bot.reports.gathering import gather
-from storage.tables import Choice, Consent, Course, Message, Student
+from storage.tables import Account, Choice, Consent, Course, Message, Student
 from tests.support.campus import ADMIN, TA
 from tests.support.lines import NEUTRAL
 from tests.support.roster import (
@@ -31,7 +31,10 @@ async def test_a_code_works_once_however_it_is_typed_and_guesses_are_limited(cam
     assert not await campus.can_read("Bo", "owls")  # though the names are alike
     assert "linked to Bo Lund" in await link(campus, "Bo", f" {mailed['Bo'].lower().replace('-', '  ')}.", None)
     assert await campus.can_read("Bo", "owls")
+    await campus.platform.set_access(campus.place("owls"), (await campus.rows(Account))[0].user, allowed=False)
+    assert not await campus.can_read("Bo", "owls")
     assert "already linked" in await link(campus, "Bo", mailed["Cleo"])
+    assert await campus.can_read("Bo", "owls")
     for _ in range(5):
         assert "wrong, or has been used" in await link(campus, "Cleo", mailed["Bo"])
     assert "Try again in 15 minutes" in await link(campus, "Cleo", mailed["Cleo"])
@@ -145,12 +148,20 @@ async def test_a_move_or_a_drop_leaves_past_reports_as_they_were(campus):
     assert ("Eve Lund", 0) in (await members(end + timedelta(days=1)))[1]
 
 
-async def test_a_wrong_link_can_be_undone(campus):
+async def test_an_admin_undoes_a_wrong_link_during_a_pause_and_lets_a_ta_in(campus):
     await import_roster(campus, {"Bo": "Owls", "Cleo": "Foxes"})
     mailed = await codes(campus)
     await link(campus, "Bo", mailed["Cleo"])
-    await change(campus, "Bo", "Undo a wrong link")
+    paused = await campus.command(ADMIN, "staff", "pause")
+    assert "once Deskmate is resumed" in (await change(campus, "Bo", "Undo a wrong link")).text
     await link(campus, "Bo", mailed["Bo"])
+    assert [await campus.can_read("Bo", channel) for channel in ("owls", "foxes")] == [False, True]
+    await campus.press(ADMIN, paused, "Resume")
     assert [await campus.can_read("Bo", channel) for channel in ("owls", "foxes")] == [True, False]
     await import_roster(campus, {"Bo": "Owls", "Cleo": "Foxes"})
     assert "linked to Cleo Lund" in await link(campus, "Cleo", (await codes(campus))["Cleo"])
+
+    form = await campus.press(ADMIN, await campus.command(ADMIN, "staff", "add-staff", person=TA), "Choose their teams")
+    await campus.submit(ADMIN, form, {"teams": "Foxes"})
+    await from_overview(campus, "Let TAs into their teams' channels")
+    assert [await campus.can_read(TA, channel) for channel in ("owls", "foxes")] == [False, True]

@@ -3,6 +3,8 @@
 import csv
 import io
 
+from openpyxl import Workbook
+
 from tests.support.campus import ADMIN
 from tests.support.dump import dump
 
@@ -18,11 +20,20 @@ def sheet(teams):
     return "name,email,team\n" + "".join(f"{name} Lund,{address(name)},{team}\n" for name, team in teams.items())
 
 
+def workbook_of(lines):
+    book, stream = Workbook(), io.BytesIO()
+    for line in lines:
+        book.active.append(line.split(","))
+    book.save(stream)
+    return stream.getvalue()
+
+
 async def upload(campus, content, name="class.csv"):
     form = await campus.command(ADMIN, "staff", "roster")
     if form.form is None:
         form = await campus.press(ADMIN, form, "Upload a roster")
-    return await campus.submit(ADMIN, form, {}, files={"file": (name, content.encode())})
+    content = content.encode() if isinstance(content, str) else content
+    return await campus.submit(ADMIN, form, {}, files={"file": (name, content)})
 
 
 async def import_roster(campus, teams):
