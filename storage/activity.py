@@ -60,6 +60,13 @@ class Said(NamedTuple):
     """Confident commands that their context does not excuse."""
 
 
+class Asked(NamedTuple):
+    """A request for help."""
+
+    sent_at: datetime
+    student_id: int
+
+
 async def stays(session: Session, course_id: int) -> list[Stay]:
     """The earliest first."""
     period = (Membership.started_at, Membership.ended_at)
@@ -110,9 +117,9 @@ async def messages_by_team(
     return found
 
 
-async def help_requests(session: Session, team_id: int) -> list[datetime]:
-    """When each was sent."""
-    return list(filter(None, await session.scalars(select(HelpRequest.sent_at).filter_by(team_id=team_id))))
+async def help_requests(session: Session, team_id: int) -> list[Asked]:
+    rows = await session.execute(select(HelpRequest.sent_at, HelpRequest.student_id).filter_by(team_id=team_id))
+    return [Asked(sent_at, student_id) for sent_at, student_id in rows if sent_at]
 
 
 async def pairings(session: Session, team_id: int, members: set[int], start: datetime, end: datetime) -> Counter[bool]:

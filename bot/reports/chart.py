@@ -24,7 +24,8 @@ def chart(figures: CourseFigures) -> bytes:
     teams = _rows(figures)
     has_more = len(teams) < len(figures.teams)
     heights = [1.1 + 0.55 * max(len(teams), 1), *([2.0] if has_more else [])]
-    figure = Figure(figsize=(9, 0.4 + sum(heights)), dpi=120, layout="constrained")
+    figure = Figure(figsize=(9, 0.4 + sum(heights)), dpi=120)
+    figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.07)
     figure.suptitle(f"Teams, {figures.period}", x=0.01, ha="left", fontweight="bold", fontsize=13)
     panels = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
     participation, language = panels[0].subplots(1, 2, sharey=True, width_ratios=[3, 2])
@@ -47,9 +48,10 @@ def chart(figures: CourseFigures) -> bytes:
 
 
 def _rows(figures: CourseFigures) -> list[TeamFigures]:
-    """The teams of the digest, and then the busiest."""
+    """The teams of the digest. The others join them if all fit, and the busiest stand in if it names none."""
+    named = [*figures.attention, *filter(None, [figures.doing_well])]
     busiest = sorted(figures.teams, key=lambda team: -team.week.messages)
-    teams = {team.id: team for team in (*figures.attention, figures.doing_well, *busiest) if team}
+    teams = {team.id: team for team in (*named, *(busiest if len(busiest) <= _MAX_ROWS or not named else ()))}
     return list(teams.values())[:_MAX_ROWS]
 
 
@@ -69,17 +71,21 @@ def _draw_participation(axes: Axes, teams: Sequence[TeamFigures]) -> None:
         partial = Caveat.NOT_EVERYONE in team.week.caveats
         if partial or not total:
             said = f"{counted(total, 'message')}{' seen; not everyone takes part' if partial else ''}"
+            usual = [flag.counts["usual_messages"] for flag in team.flags if "usual_messages" in flag.counts]
+            said += f", where a usual week has {usual[0]:,}" if usual else ""
             axes.text(0.01, row, said, va="center", color=_MUTED)
             continue
+        too_narrow = []
         for index, member in enumerate(team.week.members):
             share = member.messages / total
             axes.barh(row, share, 0.7, left, color=(_INK, _PALE)[index % 2], edgecolor="white")
             if share >= 0.02 + 0.022 * len(str(member.messages)):
                 colour = ("white", "black")[index % 2]
                 axes.text(left + share / 2, row, str(member.messages), ha="center", va="center", color=colour)
+            else:
+                too_narrow.append(str(member.messages))
             left += share
-        if silent := sum(not member.messages for member in team.week.members):
-            axes.text(1.01, row, f"+{silent} with\nnone", va="center", fontsize=8, color=_ALERT)
+        axes.text(1.015, row, shorten(", ".join(too_narrow), 10), va="center", color=_ALERT)
     _frame(axes, "Messages, one block for each member")
 
 

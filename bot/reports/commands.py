@@ -44,8 +44,6 @@ async def _save(request: Request) -> Reply:
     async with request.services.store.read() as session:
         await _refuse_team_channel(session, request)
     finding = await exposure(request.services, await request.ensure_course(), place.channel)
-    if finding.problem:
-        raise Refusal(f"Reports name students, so they cannot go here. {finding.problem} {finding.remedy}")
     when = "every day" if fields["day"] == EVERY_DAY else f"every {fields['day']}"
     async with request.services.store.write() as session:
         course = await courses.ensure(session, place.platform, str(place.space), names.space)
@@ -55,7 +53,9 @@ async def _save(request: Request) -> Reply:
         change = f"Reports go to #{names.channel} {when} at {fields['hour']}, {zone} time"
         audit.record(session, course.id, request.invocation.caller.name, change, now)
     local = course.next_report_at.astimezone(ZoneInfo(zone))
+    held = f"I will hold reports back until only staff can read this channel. {finding.problem} {finding.remedy}"
     return card(
+        held if finding.problem else "",
         f"Reports will arrive in #{names.channel} {when}. "
         f"The next is on {local.day} {local:%B} at {local:%H:%M}, {zone} time.",
         "A TA who has been given teams also gets a report on those, privately.",
@@ -83,7 +83,7 @@ async def _order(request: Request, staff_id: int | None, destination: str) -> Ca
         raise Refusal("Deskmate is paused in this course, so it sends no reports. An admin can resume it.")
     async with request.services.store.write() as session:
         key = f"asked:{staff_id or 'all'}:{now:%Y-%m-%dT%H:%M}"
-        is_new = await schedule.order(session, course, key, now, now, staff_id)
+        is_new = await schedule.order(session, course, key, now, staff_id)
     if is_new:
         return card(f"A report on the last seven days is on its way to {destination}.")
     return card(f"A report was asked for less than a minute ago. Look for it in {destination}.")

@@ -59,7 +59,7 @@ def _visit(rank: int, team: TeamFigures) -> str:
         *(f"Also: {flag.reason} {flag.change}" for flag in others),
         *(f"Note from {shorten(note.author, 24)}: {' '.join(note.text.split())}" for note in team.notes[:1]),
     ]
-    return shorten("\n".join(lines), _LONGEST_VISIT)
+    return shorten("\n".join(map(str.strip, lines)), _LONGEST_VISIT)
 
 
 def _left_out(figures: CourseFigures) -> str:

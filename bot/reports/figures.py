@@ -45,8 +45,9 @@ class Flag:
     """How bad it is, on a scale where one more is clearly worse."""
     counts: Mapping[str, int] = field(default_factory=dict)
     about: tuple[int, ...] = ()
-    """The ids of the members that it names."""
+    """The ids of the members whom it is about. They are never shown."""
     change: str = ""
+    """Empty in a first week."""
     handled: str | None = None
     """Either "seen" or "snoozed"."""
 
@@ -69,7 +70,7 @@ class WeekFigures:
     questions: int = 0
     answered: int | None = None
     unanswered: int | None = None
-    """The remaining questions were under a day old, or their reply may have been missed."""
+    """The remaining questions were only just asked, or their reply may have been missed."""
     median_reply_seconds: int | None = None
     active_days: int | None = None
     labels: Labels | None = None

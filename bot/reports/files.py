@@ -88,7 +88,8 @@ def _shares(labels: Labels | None) -> dict[str, float | None]:
 def _table(figures: CourseFigures) -> str:
     """A row for each team and week. It names no student."""
     text = io.StringIO()
-    writer = csv.DictWriter(text, _COLUMNS)
+    # Unquoted, a name with a semicolon is two cells in some locales, and the second could be a formula.
+    writer = csv.DictWriter(text, _COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
     for team in figures.teams:
         # A spreadsheet would run such a name as a formula.

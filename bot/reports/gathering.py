@@ -6,13 +6,13 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from bot.reports import language, sight
-from bot.reports.figures import CourseFigures, Flag, Note, Period, TeamFigures
-from bot.reports.flags import MIN_COUNT, Norms, flags_for, with_change
+from bot.reports.figures import CourseFigures, Note, Period, TeamFigures
+from bot.reports.flags import MIN_COUNT
 from bot.reports.handling import marked
-from bot.reports.team import TeamCount
-from storage import activity, courses, follow_ups, gaps, students
+from bot.reports.team import TeamCount, judged
+from storage import activity, courses, follow_ups, gaps, reports, students
 from storage.store import Session
-from storage.tables import ConsentMode, Course, Team
+from storage.tables import Course, Team
 
 WEEK = timedelta(days=7)
 _WEEKS_OF_TREND, _MAX_WEEKS = 8, 26
@@ -37,10 +37,8 @@ async def gather(
     period = Period(start.astimezone(UTC), end.astimezone(UTC))
     first_seen = period.start if from_export else min([period.start, *(team.registered_at for team in teams)])
     weeks = _weeks(course, period, first_seen)
-    counts, yet_to_answer = await _count(session, course, teams, period, weeks, from_export, untimed)
-    flags = _flags([each for each in counts if each.timed], first_seen)
-    flags |= _flags([each for each in counts if not each.timed], first_seen)
-    shown = [each.figures(flags[each]) for each in counts]
+    counts = await _count(session, course, teams, period, weeks, from_export, untimed)
+    shown = judged(counts, first_seen)
     figures = CourseFigures(
         name=course.name,
         start=start.astimezone(zone),
@@ -48,7 +46,7 @@ async def gather(
         weeks=[_local(week, zone) for week in weeks],
         teams=shown,
         labels=language.added_up([team.labels for team in shown if team.labels]),
-        yet_to_answer=yet_to_answer,
+        yet_to_answer=0 if from_export else await students.unanswered(session, course.id),
         from_export=from_export,
     )
     if from_export:
@@ -79,13 +77,10 @@ async def _count(
     weeks: Sequence[Period],
     from_export: bool,
     untimed: Collection[int],
-) -> tuple[list[TeamCount], int]:
-    """Also how many students have yet to answer the notice."""
+) -> list[TeamCount]:
     stays = await activity.stays(session, course.id)
     stays_of = sight.stays_by_team(stays)
     known_gaps = await gaps.overlapping(session, course.id, weeks[0].start, period.end)
-    yet_to_answer = 0 if from_export else await students.unanswered(session, course.id)
-    discreetly = course.consent_mode is ConsentMode.NOTICE or yet_to_answer < language.MIN_SPEAKERS
     if from_export:
         outsiders = sight.likely_staff(stays)
     else:
@@ -100,24 +95,14 @@ async def _count(
             sight.sight_of(week, stays_of[team.id], outsiders[team.id], blanks)
             for week in (weeks if timed else [Period(min(period.start, weeks[-1].start), period.end)])
         ]
-        count = TeamCount(team, period, sights, ZoneInfo(course.time_zone), from_export=from_export, timed=timed)
-        await count.count(session)
-        count.name_members(stays_of[team.id], discreetly=discreetly)
+        ratings = await reports.ratings(session, team.id, min(period.start, weeks[0].start), period.end)
+        checksums = None if from_export else {Period(each.starts_at, each.ends_at): each.checksum for each in ratings}
+        count = TeamCount(team, stays_of[team.id], period, sights, ZoneInfo(course.time_zone), checksums, timed=timed)
+        count.help_requests = await activity.help_requests(session, team.id)
+        async for said in activity.talk(session, team.id, count.needs_talk_from, period.end):
+            count.add(said)
         counts.append(count)
-    return counts, yet_to_answer
-
-
-def _flags(counts: Sequence[TeamCount], first_seen: datetime) -> dict[TeamCount, list[list[Flag]]]:
-    """Each team's flags in each week, given teams that have the same weeks."""
-    evidence = {count: count.evidence(first_seen) for count in counts}
-    norms = [Norms.of(week) for week in zip(*evidence.values(), strict=True)]
-    found = {count: list(map(flags_for, weeks, norms)) for count, weeks in evidence.items()}
-    for count, flags in found.items():
-        if len(flags) > 1:
-            flags[-1] = [with_change(flag, evidence[count][-2], flags[-2]) for flag in flags[-1]]
-        else:
-            flags[-1] = [replace(flag, change="No earlier week to compare.") for flag in flags[-1]]
-    return found
+    return counts
 
 
 async def _followed_up(
@@ -144,7 +129,7 @@ async def _with_totals(
         return figures
     covered = Period(min(each.start for each in rated), max(each.end for each in rated))
     figures = replace(figures, rated=None if covered == period else _local(covered, ZoneInfo(course.time_zone)))
-    if rated != {covered} or covered.end != period.end or any(covered in count.changed for count in counts):
+    if rated != {covered} or covered.end != period.end or any(count.has_changed(covered) for count in counts):
         return figures
     labels = language.course_labels([count.rated[covered] for count in counts if covered in count.rated])
     nudges = await activity.nudge_count(session, course.id, covered.start, covered.end)

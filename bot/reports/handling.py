@@ -25,7 +25,7 @@ def _marked(flag: Flag, handled: Sequence[RaisedFlag]) -> Flag:
         return flag
     somebody_else = not set(flag.about) <= {row.student_id for row in handled}
     if somebody_else or flag.severity - max(row.severity for row in handled) >= _CLEARLY_WORSE:
-        return replace(flag, change=f"Worse than when staff last looked. {flag.change}")
+        return replace(flag, change=f"Worse than when staff last looked. {flag.change}".strip())
     return replace(flag, handled="snoozed" if all(row.snoozed for row in handled) else "seen")
 
 

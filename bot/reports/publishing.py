@@ -28,13 +28,9 @@ class _Copy:
 
 
 async def due(services: Services) -> Sequence[int]:
-    now = services.clock()
     async with services.store.read() as session:
-        return [
-            report.id
-            for report in await reports.ready_to_build(session, services.platforms)
-            if (report.waits_until or now) <= now or not await reading.owes(session, report.course_id)
-        ]
+        ready = await reports.ready_to_build(session, services.platforms)
+        return [report.id for report in ready if not await reading.owes(session, report.course_id)]
 
 
 async def publish(services: Services, report_id: int) -> None:

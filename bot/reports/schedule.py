@@ -1,7 +1,7 @@
 """The job that orders each course's weekly or daily report."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from bot.reports.gathering import week_before
@@ -12,7 +12,6 @@ from storage.store import Session
 from storage.tables import Course, Report
 
 SCHEDULED = "scheduled:"
-_WAITS_FOR_CATCHING_UP = timedelta(minutes=10)
 
 
 async def due(services: Services) -> Sequence[int]:
@@ -33,13 +32,11 @@ async def order_report(services: Services, course_id: int) -> None:
         course.next_report_at = following
         if not course.paused:
             key = f"{SCHEDULED}{end.astimezone(ZoneInfo(course.time_zone)):%Y-%m-%dT%H}"
-            await order(session, course, key, end, now)
+            await order(session, course, key, end)
 
 
-async def order(
-    session: Session, course: Course, key: str, end: datetime, now: datetime, staff_id: int | None = None
-) -> bool:
+async def order(session: Session, course: Course, key: str, end: datetime, staff_id: int | None = None) -> bool:
     """Orders a report on the seven days up to a time. False if one with that key has been ordered before."""
-    report = Report(course_id=course.id, staff_id=staff_id, key=key, waits_until=now + _WAITS_FOR_CATCHING_UP)
-    report.starts_at, report.ends_at = week_before(course, end).start, end
+    start = week_before(course, end).start
+    report = Report(course_id=course.id, staff_id=staff_id, key=key, starts_at=start, ends_at=end)
     return await reports.order(session, report)

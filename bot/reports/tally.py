@@ -15,6 +15,9 @@ from storage.activity import Said
 _USUAL_WEEKS = 4
 # A restart is a gap too, and too short to hide a reply.
 _TOO_SHORT_TO_MATTER = timedelta(minutes=1)
+# A report cannot give its last questions their whole day, and the next report does not cover them.
+_LONG_ENOUGH_AT_THE_END = timedelta(hours=3)
+_ONE_OCCASION = timedelta(minutes=10)
 
 
 @dataclass
@@ -46,8 +49,14 @@ class Tally:
     days: set[date] = field(default_factory=set)
     questions: int = 0
     unanswered: int = 0
-    reply_seconds: list[float] = field(default_factory=list)
+    left_waiting: int = 0
+    """Separate occasions."""
+    _settled: list[float] = field(default_factory=list)
+    """Each answered question's seconds until its first reply."""
+    _waits: dict[datetime, list[float]] = field(default_factory=dict)
+    """The same, by the time of a reply that may yet turn out to be a further question."""
     _last_speaker: int | None = None
+    _last_unanswered_at: datetime | None = None
 
     def add(self, said: Said) -> None:
         self.volume.add(said)
@@ -57,14 +66,30 @@ class Tally:
         self._last_speaker = said.student_id
         self.days.add(said.sent_at.astimezone(self.zone).date())
         if said.is_question:
-            self._add_question(Period(said.sent_at, said.sent_at + STAYS_OPEN), said.answered_at)
+            self._add_question(said)
+        else:
+            self._settled += self._waits.pop(said.sent_at, [])
 
-    def _add_question(self, open_for: Period, answered_at: datetime | None) -> None:
+    def _add_question(self, said: Said) -> None:
+        """A question that met only further questions is answered when the last of them is."""
         self.questions += 1
-        if answered_at and answered_at <= min(open_for.end, self.now):
-            self.reply_seconds.append((answered_at - open_for.start).total_seconds())
-        elif open_for.end <= self.now:
-            self.unanswered += all(overlap(blank, open_for) < _TOO_SHORT_TO_MATTER for _, blank in self.sight.blanks)
+        waits = self._waits.pop(said.sent_at, [])
+        open_for = Period(said.sent_at, min(said.sent_at + STAYS_OPEN, self.now))
+        if said.answered_at and said.answered_at <= open_for.end:
+            waits.append((said.answered_at - said.sent_at).total_seconds())
+            self._waits.setdefault(said.answered_at, []).extend(waits)
+        elif open_for.end - open_for.start >= _LONG_ENOUGH_AT_THE_END and not self._may_have_missed(open_for):
+            self.unanswered += 1 + len(waits)
+            self.left_waiting += sum(wait >= _ONE_OCCASION.total_seconds() for wait in waits)
+            last, self._last_unanswered_at = self._last_unanswered_at, said.sent_at
+            self.left_waiting += last is None or said.sent_at - last >= _ONE_OCCASION
+
+    def _may_have_missed(self, open_for: Period) -> bool:
+        return any(overlap(blank, open_for) >= _TOO_SHORT_TO_MATTER for _, blank in self.sight.blanks)
+
+    @property
+    def reply_seconds(self) -> list[float]:
+        return [*self._settled, *(wait for waits in self._waits.values() for wait in waits)]
 
     @property
     def messages(self) -> int:

@@ -1,6 +1,8 @@
 """The words that the digest, the chart and the page share."""
 
-from bot.reports.figures import Caveat, FlagKind, Labels, WeekFigures
+from collections.abc import Sequence
+
+from bot.reports.figures import Caveat, Flag, FlagKind, Labels, WeekFigures
 from bot.words import counted
 
 TITLES = {
@@ -13,7 +15,7 @@ TITLES = {
 }
 # None accuses anybody, or gives away what the report said.
 OPENERS = {
-    FlagKind.HELP_REQUESTED: "Only in private, and only if they gave their name: “What would help most right now?”",
+    FlagKind.HELP_REQUESTED: "Reply in private, with the button on their request: “What would help most right now?”",
     FlagKind.SILENT_MEMBER: "Ask one to one: “How is the project going for you, and which part is yours?”",
     FlagKind.LOPSIDED: "Ask the team: “Could each of you show me what you are working on?”",
     FlagKind.UNANSWERED: "Ask the team: “When one of you is stuck, what happens next?”",
@@ -29,6 +31,10 @@ CAVEATS = {
     Caveat.TOO_LITTLE: "Too little data",
     Caveat.UNTIMED: "No dates or times",
 }
+
+
+def titles(flags: Sequence[Flag]) -> str:
+    return ", ".join(TITLES[flag.kind] for flag in flags).capitalize()
 
 
 def praise(week: WeekFigures) -> str:

@@ -16,8 +16,6 @@ class Report(Row):
     key: Mapped[str]
     starts_at: Mapped[datetime]
     ends_at: Mapped[datetime]
-    waits_until: Mapped[datetime | None]
-    """How long it may be held back while missed messages are read."""
     built: Mapped[bool] = mapped_column(default=False, index=True)
 
 

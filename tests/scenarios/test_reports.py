@@ -81,3 +81,4 @@ async def test_half_of_a_class_takes_part_and_nothing_is_distorted_or_shown_to_s
     await campus.wait(minutes=1)
     await campus.command(ADMIN, "staff", "report")
     assert "I have held back a report" in (await campus.posts("staff"))[-1].text
+    assert "hold reports back" in (await campus.schedule_reports("UTC", "Friday", "09:00")).text

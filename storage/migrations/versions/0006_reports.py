@@ -11,7 +11,6 @@ down_revision = "0005"
 
 def upgrade() -> None:
     with op.batch_alter_table("reports", table_kwargs={"sqlite_autoincrement": True}) as reports:
-        reports.add_column(sa.Column("waits_until", sa.DateTime()))
         reports.add_column(sa.Column("staff_id", sa.Integer()))
         reports.create_index("ix_reports_staff_id", ["staff_id"])
         reports.create_foreign_key("fk_reports_staff_id", "staff", ["staff_id"], ["id"], ondelete="CASCADE")

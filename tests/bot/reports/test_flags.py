@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from bot.reports.figures import MemberCount
 from bot.reports.flags import Norms, Week, flags_for
 from bot.reports.maths import gini, interval, surprise_at_few, surprise_at_many
+from storage.activity import Asked
 from tests.support.term import MONDAY
 
 
@@ -40,7 +41,14 @@ def kinds(counts, norms=None):
         (week(1, 1, 0, usual_messages=50), ["gone_quiet"]),
         (week(0, 0, usual_messages=6), []),
         (week(80, 80, usual_messages=500), []),
-        (week(9, 9, 9, questions=6, unanswered=4), ["unanswered"]),
+        (week(9, 9, 9, questions=6, unanswered=4, left_waiting=1), ["unanswered"]),
+        (week(90, 90, questions=30, unanswered=3, left_waiting=1), []),
+        (week(90, 90, questions=30, unanswered=3, left_waiting=3), ["unanswered"]),
+        (week(20, 20, rated_messages=40, excluding=2, slighting=2), []),
+        (week(20, 20, rated_messages=40, excluding=2, slighting=2, shows_small_counts=True), ["exclusive_language"]),
+        (week(20, 20, rated_messages=40, excluding=2, slighting=1, shows_small_counts=True), []),
+        (week(3, 2, 0, earlier_members=[week(4, 4, 0).members] * 2), ["silent_member"]),
+        (week(3, 2, 0, earlier_members=[week(40, 40, 0).members, week(4, 4, 1).members]), []),
         (week(9, 9, 9, rated_messages=27, excluding=4), ["exclusive_language"]),
         (week(250, 250, rated_messages=500, excluding=7), []),
         (week(250, 250, rated_messages=500, excluding=7, slighting=6), ["exclusive_language"]),
@@ -51,13 +59,15 @@ def test_a_flag_needs_a_large_difference_and_more_than_chance(counts, expected):
 
 
 def test_more_evidence_outranks_less_and_a_request_for_help_outranks_both():
-    weeks = (week(8, 7, 0), week(60, 50, 40, 0), week(asked_for_help_at=MONDAY))
+    weeks = (week(8, 7, 0), week(60, 50, 40, 0), week(asked_for_help=Asked(MONDAY, 1)))
     little, much, asked = (flags_for(each, Norms())[0].strength for each in weeks)
     assert little < much < asked
 
 
 def test_what_the_whole_course_does_is_not_held_against_one_team():
-    ordinary = week(5, 5, usual_messages=100, questions=10, unanswered=4, rated_messages=10, excluding=3)
+    ordinary = week(
+        5, 5, usual_messages=100, questions=10, unanswered=4, left_waiting=4, rated_messages=10, excluding=3
+    )
     assert len(kinds(ordinary)) == 3
     norms = Norms.of([ordinary] * 9)
     assert kinds(ordinary, norms) == []

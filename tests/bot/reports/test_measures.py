@@ -26,7 +26,7 @@ async def test_a_weeks_measures(term):
     await term.say("otters", ("A", QUESTION), ("A", NEUTRAL), ("B", NEUTRAL), ("C", QUESTION), ("B", NEUTRAL))
     await term.wait(days=2)
     await term.say("otters", ("A", QUESTION))
-    await term.wait(days=4, hours=12)
+    await term.wait(days=4, hours=22)
     await term.say("otters", ("A", QUESTION))
     report = await term.next_report()
     expected = {"messages": 7, "gini": 0.4286, "turn_taking": 0.6667, "active_days": 3}
@@ -36,6 +36,15 @@ async def test_a_weeks_measures(term):
     [row] = csv.DictReader(report.files["report.csv"].decode("utf-8-sig").splitlines())
     assert {name: float(row[name]) for name in expected} == expected
     assert "Too little data: 1 team" in report.text
+
+
+@pytest.mark.parametrize(("last", "answered", "unanswered"), [(NEUTRAL, 3, 0), (QUESTION, 0, 4)])
+async def test_questions_that_meet_only_questions_are_unanswered(term, last, answered, unanswered):
+    await term.add_team("otters", "ABC")
+    await term.wait(days=6, hours=12)
+    await term.say("otters", *zip("ABCA", [*[QUESTION] * 3, last], strict=True), apart=timedelta(hours=1))
+    week = (await term.next_report()).week("otters")
+    assert (week["answered"], week["unanswered"], bool(week["flags"])) == (answered, unanswered, bool(unanswered))
 
 
 async def test_pairings_are_counted_for_teams_of_three_or_more(term):
@@ -92,7 +101,7 @@ async def test_a_gap_or_a_break_makes_nobody_silent_quiet_or_unanswered(term, ca
             gaps.add(session, 1, None, cause, term.clock(), term.clock() + timedelta(days=3))
     report = await term.next_report()
     assert said in report.text
-    assert report.flags == ({} if cause else {"otters": ["unanswered", "silent_member"], "herons": ["gone_quiet"]})
+    assert report.flags == ({} if cause else {"otters": ["silent_member", "unanswered"], "herons": ["gone_quiet"]})
 
 
 async def test_a_move_rewrites_no_week_and_makes_nobody_silent_or_quiet(term):

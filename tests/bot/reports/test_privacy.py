@@ -3,8 +3,10 @@ from sqlalchemy import update
 
 from bot.timetable import EVERY_DAY
 from storage import students
-from storage.tables import ConsentMode, HelpRequest, Nudge, Utterance
+from storage.tables import HelpRequest, Nudge, Utterance
+from storage.tables.reports import RaisedFlag
 from tests.support.lines import INCLUSIVE, NEUTRAL, OTHERING
+from tests.support.rows import rows
 
 QUESTION = "how does the parser work?"
 
@@ -99,24 +101,22 @@ async def test_with_half_of_a_class_taking_part_the_other_half_distorts_nothing(
         assert {(report.week(team)["answered"], report.week(team)["gini"]) for team in report.teams} == {(4, None)}
     assert "Not everyone takes part: 6 teams" in report.text
     assert "Yet to answer the notice: 6 students" in report.text
-    assert "Keen0" in report.page
-    assert not any(f"{name}{number}" in report.everything for name in ("Late", "Out") for number in range(6))
+    assert not any(f"{name}{number}" in report.everything for name in ("Keen", "Late", "Out") for number in range(6))
 
 
-@pytest.mark.parametrize(
-    ("mode", "unanswered", "named"),
-    [(ConsentMode.OPT_IN, "XYZ", True), (ConsentMode.OPT_IN, "XY", False), (ConsentMode.NOTICE, "XYZ", False)],
-)
-async def test_names_are_left_out_where_the_missing_one_would_be_a_decliners(term, mode, unanswered, named):
+async def test_no_missing_name_shows_who_declined_or_withdrew(term):
     await term.add_team("otters", ["Anaïs", "Bodhi", "Cleopatra"], declined=["Dan"])
-    await term.add_team("herons", ["Esther", "Farouk"])
-    await term.add_team("late", [], unanswered)
-    await term.configure(consent_mode=mode)
+    await term.add_team("finches", ["Gustav", "Hilde"], unanswered=["Ivo"])
+    await term.add_team("herons", ["Esther", "Farouk", "Jonas"])
     await term.chat("otters", Anaïs=15, Bodhi=15)
+    await term.chat("finches", Gustav=30)
     report = await term.next_report()
-    assert [name in report.everything for name in ("Anaïs", "Bodhi", "Cleopatra")] == [named] * 3
-    assert f"{'Cleopatra' if named else 'Member 3'} wrote nothing" in report.text
-    assert "Esther" in report.page
+    assert not any(name in report.page for name in ("Anaïs", "Bodhi", "Dan", "Gustav", "Hilde", "Ivo"))
+    assert all(words in report.page for words in ("Cleopatra wrote nothing", "1 member taking part wrote", "Esther"))
+    async with term.store.write() as session:
+        await students.opt_out(session, 1, "Jonas", term.clock())
+    await term.chat("herons", Esther=3, Farouk=3)
+    assert "Esther" not in (await term.next_report()).everything
 
 
 async def test_a_request_for_help_ranks_first_and_says_neither_who_nor_what(term):
@@ -130,6 +130,9 @@ async def test_a_request_for_help_ranks_first_and_says_neither_who_nor_what(term
     report = await term.next_report()
     assert report.json["attention"] == ["herons", "otters"]
     assert report.flags == {"otters": ["silent_member"], "herons": ["help_requested"]}
-    assert "Only in private" in report.teams["herons"]["flags"][0]["question"]
+    assert "Reply in private" in report.teams["herons"]["flags"][0]["question"]
     assert "Zainab" not in report.text
     assert "secret" not in report.everything
+    async with term.store.write() as session:
+        await students.opt_out(session, 1, "Zainab", term.clock())
+    assert [flag.kind for flag in await rows(term.store, RaisedFlag)] == ["silent_member"]

@@ -56,16 +56,18 @@ async def test_a_paused_course_gets_no_report_then_or_afterwards(term):
     assert "8 Mar to 15 Mar" in (await term.next_report()).text
 
 
-async def test_a_report_waits_a_while_for_missed_messages_and_then_says_that_they_are_missing(term, monkeypatch):
+async def test_a_report_waits_for_missed_messages_until_they_cannot_be_read_and_then_says_so(term, monkeypatch):
     await term.add_team("otters", "AB")
     monkeypatch.setattr(reading, "due", lambda *_: reading.absences_due(*_))  # the history never comes
     term.clock.now += timedelta(days=7)
     async with term.store.write() as session:
         await reading.fall_behind(session, "terminal", term.clock())
     await term.wait(minutes=20)
-    await term.wait(minutes=9)
+    await term.wait(hours=3)
     assert term.cards() == []
-    await term.wait(minutes=1)
+    async with term.store.write() as session:
+        (await reading.backlog(session, term.teams["otters"].id)).stalled = True
+    await term.wait()
     assert "The bot was offline for some of the week: 1 team" in term.latest().text
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import shutil
 from dataclasses import replace
@@ -72,26 +73,34 @@ def test_a_name_is_never_a_formula(name):
     assert row["team"] == f"'{name}"
 
 
-@pytest.mark.parametrize(("width", "media"), [(1280, "screen"), (360, "screen"), (718, "print")])
-async def test_the_page_opens_in_a_browser_and_needs_nothing_else(tmp_path, width, media):
+def test_a_name_stays_whole_in_json_and_where_a_spreadsheet_splits_at_semicolons():
+    figures = large_course(1, weeks=1)
+    files = report_files(replace(figures, teams=[replace(figures.teams[0], name=f"a;=1+1 {HOSTILE}")]))
+    assert json.loads(files["report.json"])["teams"][0]["name"] == f"a;=1+1 {HOSTILE}"
+    _, cells = csv.reader(files["report.csv"].decode("utf-8-sig").splitlines(), delimiter=";")
+    assert len(cells) == 1
+
+
+async def test_the_page_opens_in_a_browser_and_needs_nothing_else(tmp_path):
     if not (chromium := shutil.which("chromium") or os.environ.get("CHROMIUM")):
         pytest.skip("needs chromium on PATH, or its path in CHROMIUM")
     file = tmp_path / "report.html"
     file.write_bytes(report_files(large_course(8))[file.name])
-    troubles, requests = [], []
+    troubles, requests = [], set()
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=chromium)
-        page = await browser.new_page(viewport={"width": width, "height": 800})
+        page = await (await playwright.chromium.launch(executable_path=chromium)).new_page()
         page.on("console", lambda message: troubles.append(message.text))
-        page.on("request", lambda request: requests.append(request.url))
-        await page.emulate_media(media=media)
-        await page.goto(file.as_uri())
-        assert await page.locator("h1").inner_text() == f"Team report: {HOSTILE}"
-        assert await page.locator("script").count() == 0
-        assert await page.evaluate("document.documentElement.scrollWidth") <= width
-        for _ in range(await page.locator("nav a:visible").count() + 1):
-            await page.keyboard.press("Tab")
-        await page.keyboard.press("Enter")
-        assert (await page.locator(":target h3").inner_text()).startswith("7 ")
-    assert troubles == []
-    assert requests == [file.as_uri()]
+        page.on("pageerror", troubles.append)
+        page.on("request", lambda request: requests.add(request.url))
+        for width, media in ((1280, "screen"), (360, "screen"), (718, "print")):
+            await page.set_viewport_size({"width": width, "height": 800})
+            await page.emulate_media(media=media)
+            await page.goto(file.as_uri())
+            assert await page.locator("h1").inner_text() == f"Team report: {HOSTILE}"
+            assert await page.locator("script").count() == 0
+            assert await page.evaluate("document.documentElement.scrollWidth") <= width
+            for _ in range(await page.locator("nav a:visible").count() + 1):
+                await page.keyboard.press("Tab")
+            await page.keyboard.press("Enter")
+            assert (await page.locator(":target h3").inner_text()).startswith("7 ")
+    assert (troubles, requests) == ([], {file.as_uri()})
