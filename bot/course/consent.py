@@ -9,12 +9,16 @@ from bot import outbox
 from bot.actions import Action, Request, Role
 from bot.errors import Refusal
 from bot.services import Services
-from storage import courses, nudges, students
+from storage import courses, nudges, rosters, students
 from storage.store import Session
 from storage.students import Enrolment
 from storage.tables import Choice, ConsentMode, Course, Team
 
 TAKE_PART = "take-part"
+_ERASE_ENTRY = (
+    "If you are on the class roster, I cannot tell which entry is yours. "
+    "Use /deskmate link, and I erase its name and address too. You stay out."
+)
 # Given a student's id, in the transaction that erases them.
 BeforeLeaving = Callable[[Session, int, datetime], Awaitable[None]]
 
@@ -104,10 +108,13 @@ async def _leave(request: Request, *, before: BeforeLeaving) -> Card:
             await before(session, request.enrolment.student_id, services.clock())
         await students.opt_out(session, request.course.id, request.invocation.caller.id, services.clock())
         await _join_team_here(session, request)
+        linked = request.enrolment and request.enrolment.on_roster
+        may_be_listed = not linked and await rosters.unlinked(session, request.course.id)
     await services.store.scrub()
     return card(
         "You are out. I have deleted any messages, ratings, tips and pairings of yours that I held, "
-        "and will store nothing you write. To come back, use /deskmate join."
+        "and will store nothing you write. To come back, use /deskmate join.",
+        _ERASE_ENTRY if may_be_listed else "",
     )
 
 

@@ -64,8 +64,10 @@ async def test_linking_keeps_an_earlier_choice_and_history_and_makes_no_member_o
     await campus.press("Dan", await campus.set_up_course(taking_part=["Bo"]), "Stay out")
     await campus.say("Bo", "otters", NEUTRAL)
     await import_roster(campus, {"Bo": "Otters", "Dan": "Owls", TA: "Owls"})
+    assert "Use /deskmate link, and I erase" in (await campus.command("Dan", "general", "leave")).text
     for name, code in (await codes(campus)).items():
         await link(campus, name, code)
+    assert "/deskmate link" not in (await campus.command("Dan", "general", "leave")).text
     [message] = await campus.rows(Message)
     students = {each.id: (each.name, each.email) for each in await campus.rows(Student)}
     choices = {each.choice: each.student_id for each in await campus.rows(Consent)}
