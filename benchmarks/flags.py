@@ -197,7 +197,7 @@ def main(material: Material, scores: Scores, part: str, seeds: int, exports: int
 
 
 if __name__ == "__main__":
-    defaults = ["", "test", "20", "3"]
+    defaults = ["", "test", "20", "8"]
     corpora, part, seeds, exports = sys.argv[1:] + defaults[len(sys.argv) - 1 :]
     material = Material.read(Path(corpora), part)
     main(material, scores_of(material), part, int(seeds), int(exports))

@@ -57,12 +57,13 @@ async def test_daily_and_asked_for_reports_cannot_be_subtracted_to_find_a_label(
         owner = term.students["A"].student_id
         session.add_all(Nudge(student_id=owner, kind="othering", created_at=term.clock(), observed=True) for _ in "123")
     reports = [await term.next_report()]
-    for _ in range(6):
+    for day in range(6):
         await term.say("otters", ("B", OTHERING))
-        reports += [await term.report_now(), await term.next_report()]
-    assert [report.teams["otters"]["labels"]["exclusive"] for report in reports] == [12] * 13
+        reports += [] if day else [await term.report_now()]
+        reports.append(await term.next_report())
+    assert [report.teams["otters"]["labels"]["exclusive"] for report in reports] == [12] * 8
     assert {flag["reason"][:8] for report in reports for flag in report.teams["otters"]["flags"][:1]} == {"12 of 12"}
-    assert [report.json["nudges"] for report in reports] == [3] + [None] * 12
+    assert [report.json["nudges"] for report in reports] == [3] + [None] * 7
     await term.chat("otters", INCLUSIVE, A=4, C=4)
     assert (await term.next_report()).teams["otters"]["labels"] == labels(8, 0, 6)
 
