@@ -1,7 +1,7 @@
 """Whether a channel is fit for reports, which students must not see."""
 
 from adapters.events import Place
-from adapters.platform import AdapterError, Finding, Platform
+from adapters.platform import AdapterError, Busy, Finding, Platform
 from bot.services import Services
 from bot.words import counted, listed
 from storage import courses
@@ -15,7 +15,7 @@ _NAMES_SHOWN = 5
 async def exposure(services: Services, course: Course, channel: str) -> Finding:
     """Has a problem unless only staff and admins can read it. The problem may name people, so never log it.
 
-    Call it outside any transaction. It never fails: being unable to tell is a problem too.
+    Call it outside any transaction. It raises only `Busy`: a lasting failure to tell is a problem too.
     """
     return await exposure_on(services.platforms[course.platform], services.store, course, channel)
 
@@ -23,6 +23,8 @@ async def exposure(services: Services, course: Course, channel: str) -> Finding:
 async def exposure_on(platform: Platform, store: Store, course: Course, channel: str) -> Finding:
     try:
         readers = await platform.readers(Place(course.platform, course.space, channel))
+    except Busy:
+        raise
     except AdapterError as error:
         return Finding(SUBJECT, "I cannot tell who can read the report channel.", str(error))
     if readers.everyone:

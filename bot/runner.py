@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from adapters.platform import Busy
+
 _POLL_SECONDS = 1.0
 # Lets a burst of events be picked up by one look at the database.
 _GATHER_SECONDS = 0.02
@@ -76,8 +78,11 @@ class Runner:
     async def _run(self, job: Job, key: int) -> None:
         try:
             await job.run(key)
-        except Exception:
-            _log.exception("Job %s failed on key %d, and will be tried again", job.name, key)
+        except Exception as error:
+            if isinstance(error, Busy):
+                _log.warning("Job %s waits on key %d: %s", job.name, key, error)
+            else:
+                _log.exception("Job %s failed on key %d, and will be tried again", job.name, key)
             self._resting_until[job.name, key] = time.monotonic() + _RETRY_SECONDS
         finally:
             del self._running[job.name][key]

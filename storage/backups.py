@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import Any
 
-from sqlalchemy import URL, Row, select
+from sqlalchemy import URL, select
 from sqlalchemy.exc import DBAPIError
 
 from storage import courses, health, nudges, rosters, students
@@ -17,6 +16,9 @@ from storage.errors import StoreError
 from storage.locking import database_alone
 from storage.store import Session, open_store
 from storage.tables import Account, Choice, Consent, Course, Student
+
+# Platform, space, user, roster key, and the choice with its time.
+_Chosen = tuple[str, str, str, str | None, Choice, datetime]
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def _snapshot(source: Path, copy: Path) -> None:
         ) from error
 
 
-async def _choices_in(home: Path, file: Path) -> Sequence[Row[Any]] | None:
+async def _choices_in(home: Path, file: Path) -> Sequence[_Chosen] | None:
     if not file.is_file():
         return None
     query = (
@@ -84,14 +86,15 @@ async def _choices_in(home: Path, file: Path) -> Sequence[Row[Any]] | None:
     )
     try:
         async with health.open_copy(home, file) as store, store.read() as session:
-            return (await session.execute(query)).all()
+            return list(await session.execute(query))
     except (StoreError, DBAPIError):
         return None  # damage is the usual reason for a restore
 
 
-async def _respect(session: Session, choices: Sequence[Row[Any]]) -> int:
+async def _respect(session: Session, choices: Sequence[_Chosen]) -> int:
     """A backup must not undo what a student has chosen since."""
-    erased, unlinked = 0, {}
+    erased = 0
+    unlinked: dict[tuple[int, str | None], rosters.Listed] = {}
     for each in await courses.all_courses(session):
         unlinked |= {(each.id, str(entry.key)): entry for entry in await rosters.unlinked(session, each.id)}
     for platform, space, user, roster_key, choice, since in choices:

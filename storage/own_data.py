@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import or_, select
 
@@ -21,6 +22,7 @@ from storage.tables import (
     Turn,
     Utterance,
 )
+from storage.tables.reports import RaisedFlag, Report
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Held:
     offers: Sequence[Offer]
     requests: Sequence[HelpRequest]
     model_use: Sequence[ModelUse]
+    flags: Sequence[tuple[RaisedFlag, datetime]]
+    """Those about them, each with the end of its report's week."""
 
 
 async def held(session: Session, student_id: int) -> Held:
@@ -51,6 +55,7 @@ async def held(session: Session, student_id: int) -> Held:
         Pairing.id.in_(select(Turn.pairing_id).filter_by(student_id=student_id)),
     )
     sentences = select(Utterance).join(Message).filter_by(student_id=student_id).order_by(Utterance.position)
+    flags = select(RaisedFlag, Report.ends_at).filter_by(student_id=student_id).join(Report).order_by(RaisedFlag.id)
     return Held(
         student,
         {team.id: team.name for team in await session.scalars(select(Team).filter_by(course_id=student.course_id))},
@@ -64,4 +69,5 @@ async def held(session: Session, student_id: int) -> Held:
         (await session.scalars(select(Offer).filter_by(student_id=student_id))).all(),
         (await session.scalars(select(HelpRequest).filter_by(student_id=student_id).order_by(HelpRequest.id))).all(),
         (await session.scalars(select(ModelUse).filter_by(student_id=student_id))).all(),
+        [(flag, ends_at) for flag, ends_at in await session.execute(flags)],
     )

@@ -146,6 +146,10 @@ async def _export(request: Request) -> Card:
         "requests_for_help": [
             _columns(each, "written_at", "sent_at", "text", "name", "reached") for each in held.requests
         ],
+        "flags_in_reports": [
+            {"team": held.teams[flag.team_id], "kind": flag.kind, "week_ending": ends_at}
+            for flag, ends_at in held.flags
+        ],
         "model_requests": [_columns(each, "day", "requests") for each in held.model_use],
     }
     text = json.dumps(content, indent=1, ensure_ascii=False, default=_iso)

@@ -17,7 +17,13 @@ from bot.services import Services
 from bot.timetable import EVERY_DAY
 from storage import courses, reading, reports
 from storage.store import Session
-from storage.tables import Course, Report
+from storage.tables import Report
+
+# The problem itself may name people, and students can read this.
+_HELD_BACK = card(
+    "I have held back a report, because I cannot be sure that only staff can read this channel. "
+    "An admin can see why with /deskmate doctor. Once it is put right, use /deskmate report."
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,9 @@ async def publish(services: Services, report_id: int) -> None:
             return
         course = await courses.get(session, report.course_id)
         readers = await _private_readers(session, report)
+    channel = course.report_channel if report.staff_id is None else None
+    # First, since the job is tried again for as long as the platform is busy.
+    exposed = channel and (await exposure(services, course, channel)).problem
     # A weekly report always rates its week. The others show the latest rated period until that is a week old.
     weekly = report.key.startswith(SCHEDULED) and course.report_day != EVERY_DAY
     period = Period(report.starts_at, report.ends_at)
@@ -47,8 +56,9 @@ async def publish(services: Services, report_id: int) -> None:
         figures = await gather(session, course, period.start, period.end)
 
     copies = []
-    if report.staff_id is None and course.report_channel:
-        copies.append(await _for_channel(services, course, course.report_channel, figures, report_id))
+    if channel:
+        cards = [_HELD_BACK] if exposed else await asyncio.to_thread(_cards, figures, report_id, "Team report")
+        copies.append(_Copy(cards, channel))
     for user, team_ids in readers.items():
         own = figures.only(team_ids, f"{figures.name}, your teams")
         copies.append(_Copy(await asyncio.to_thread(_cards, own, report_id, "Your teams"), user=user))
@@ -63,19 +73,6 @@ async def _private_readers(session: Session, report: Report) -> dict[str, set[in
         for staff in await courses.staff_list(session, report.course_id)
         if staff.user in duties and (report.key.startswith(SCHEDULED) or staff.id == report.staff_id)
     }
-
-
-async def _for_channel(
-    services: Services, course: Course, channel: str, figures: CourseFigures, report_id: int
-) -> _Copy:
-    if (await exposure(services, course, channel)).problem:
-        # The problem itself may name people, and students can read this.
-        warning = card(
-            "I have held back a report, because I cannot be sure that only staff can read this channel. "
-            "An admin can see why with /deskmate doctor. Once it is put right, use /deskmate report."
-        )
-        return _Copy([warning], channel)
-    return _Copy(await asyncio.to_thread(_cards, figures, report_id, "Team report"), channel)
 
 
 def _cards(figures: CourseFigures, report_id: int, title: str) -> list[Card]:

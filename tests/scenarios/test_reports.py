@@ -1,5 +1,9 @@
 import json
+from unittest.mock import patch
 
+import pytest
+
+from adapters.platform import Busy
 from tests.support.campus import ADMIN, STUDENTS, TA
 from tests.support.lines import NEUTRAL
 
@@ -82,3 +86,18 @@ async def test_half_of_a_class_takes_part_and_nothing_is_distorted_or_shown_to_s
     await campus.command(ADMIN, "staff", "report")
     assert "I have held back a report" in (await campus.posts("staff"))[-1].text
     assert "hold reports back" in (await campus.schedule_reports("UTC", "Friday", "09:00")).text
+
+
+async def test_a_report_outlasts_a_busy_platform_and_a_student_can_export_its_flag(campus):
+    await campus.set_up_course(taking_part=STUDENTS)
+    await campus.wait(days=3, hours=1)
+    await talk(campus, *[(student, NEUTRAL) for student in (ANA, BO, CLEO)] * 7)
+    with patch.object(campus.platform, "readers", side_effect=Busy("Try again.")), pytest.raises(Busy):
+        await report(campus)
+    await campus.settle()
+    digest, _ = (await campus.posts("staff"))[-2:]
+    assert "Dan wrote nothing" in digest.text
+    assert not any("held back" in post.text for post in await campus.posts("staff"))
+    export = await campus.press(DAN, await campus.command(DAN, "otters", "me"), "Export my data")
+    held = json.loads((export.files or (await campus.latest(DAN)).files)["my-deskmate-data.json"])
+    assert {(each["team"], each["kind"]) for each in held["flags_in_reports"]} == {("otters", "silent_member")}

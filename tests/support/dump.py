@@ -16,10 +16,10 @@ IN_EXPORT = {
     "offers": "requests_to_pair",
     "help_requests": "requests_for_help",
     "model_use": "model_requests",
+    "raised_flags": "flags_in_reports",
 }
 NOT_IN_EXPORT = {"outbox": "a card is dropped as it is sent"}
 NOT_IN_EXPORT |= {"link_codes": "a code is deleted as it links an account"}
-NOT_IN_EXPORT |= {"raised_flags": "what staff did about a report, whose counts follow from the messages"}
 
 
 async def dump(store):
