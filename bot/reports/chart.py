@@ -72,7 +72,7 @@ def _draw_participation(axes: Axes, teams: Sequence[TeamFigures]) -> None:
         if partial or not total:
             said = f"{counted(total, 'message')}{' seen; not everyone takes part' if partial else ''}"
             usual = [flag.counts["usual_messages"] for flag in team.flags if "usual_messages" in flag.counts]
-            said += f", where a usual week has {usual[0]:,}" if usual else ""
+            said += f", where a usual active week has {usual[0]:,}" if usual else ""
             axes.text(0.01, row, said, va="center", color=_MUTED)
             continue
         too_narrow = []

@@ -140,9 +140,12 @@ def _silent(week: Week) -> Flag | None:
     if len(silent) > 3 or (week.names_hidden and size - len(silent) < 2):
         who = f"{counted(len(silent), 'member')} taking part"
     wrote = f"only {counted(theirs, 'message')}" if theirs else "nothing"
+    # Earlier weeks are part of the evidence, and in a slow week nearly all of it.
+    missed = [_missed_before(week, member) for member in silent]
+    before = f" Nor did {'they' if all(missed) else 'one of them'} write any of the {max(missed):,} before those."
     return Flag(
         FlagKind.SILENT_MEMBER,
-        f"{who} wrote {wrote} while the others wrote {counted(total - theirs, 'message')}.",
+        f"{who} wrote {wrote} while the others wrote {counted(total - theirs, 'message')}.{before * any(missed)}",
         max(_surprise_at_share(theirs, total, len(silent), size), *surprises.values()),
         severity=sum(not member.messages for member in silent),
         counts={"members": len(silent), "their_messages": theirs, "messages": total},
@@ -193,7 +196,7 @@ def _quiet(week: Week, norms: Norms) -> Flag | None:
     now = counted(week.messages, "message") if week.messages else "No messages"
     counts = {"messages": week.messages, "usual_messages": usual}
     severity = 0 if week.messages else 1
-    return Flag(FlagKind.GONE_QUIET, f"{now}, where a usual week has {usual:,}.", strength, severity, counts)
+    return Flag(FlagKind.GONE_QUIET, f"{now}, where a usual active week has {usual:,}.", strength, severity, counts)
 
 
 def _unanswered(week: Week, norms: Norms) -> Flag | None:

@@ -84,8 +84,9 @@ class Administration:
         await self.settle()
 
     async def shut_bot_out(self, channel):
-        await self.add_channel(f"{channel}-private", private=True, members=[ADMIN], with_bot=False)
-        self.channels[channel] = self.channels[f"{channel}-private"]
+        hidden = Overwrite(self.env.bot.user.id, OverwriteType.MEMBER, 0, VIEW)
+        self.env.backend.set_overwrite(self.channels[channel].id, hidden)
+        await self._events_handled()
 
     async def remove_bot(self):
         self.env.backend.remove_guild(self.guild.id)

@@ -58,6 +58,13 @@ def test_a_flag_needs_a_large_difference_and_more_than_chance(counts, expected):
     assert kinds(counts) == expected
 
 
+def test_a_flag_that_rests_on_earlier_weeks_says_so():
+    [flag] = flags_for(week(1, 0, 1, earlier_members=[week(6, 0, 4).members] * 2), Norms())
+    assert flag.reason == (
+        "S1 wrote nothing while the others wrote 2 messages. Nor did they write any of the 20 before those."
+    )
+
+
 def test_more_evidence_outranks_less_and_a_request_for_help_outranks_both():
     weeks = (week(8, 7, 0), week(60, 50, 40, 0), week(asked_for_help=Asked(MONDAY, 1)))
     little, much, asked = (flags_for(each, Norms())[0].strength for each in weeks)

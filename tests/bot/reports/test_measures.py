@@ -72,7 +72,10 @@ async def test_a_flag_has_its_counts_its_change_and_a_question_and_another_team_
         report = await term.next_report()
         changes += [flag["change"] for flag in report.teams["otters"]["flags"]]
     assert changes == ["New: last week it was 8 of 30 messages.", "Also last week, with 0 of 22 messages."]
-    assert "1. otters: silent member\nC wrote nothing while the others wrote 22 messages. Also last" in report.text
+    assert (
+        "1. otters: silent member\nC wrote nothing while the others wrote 22 messages. "
+        "Nor did they write any of the 22 before those. Also last"
+    ) in report.text
     assert "Ask one to one" in report.text
     assert "Doing well: herons. All 3 members shared the 19 messages evenly." in report.text
 
