@@ -30,6 +30,8 @@ async def busy_student(campus, caplog):
 
 
 async def test_a_student_sees_exports_and_erases_all_that_is_theirs(campus, caplog):
+    await campus.wait(minutes=1)
+    await campus.command(TA, "staff", "report")  # it flags her request for help
     own = await campus.command(ANA, "otters", "me")
     assert "You wrote 2 messages" in own.text and "1 question, and 1 got a reply" in own.text and OTHERING in own.text
     assert OTHERING not in (await campus.command("Bo", "otters", "me")).text

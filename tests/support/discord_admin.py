@@ -10,7 +10,6 @@ from simcord.builders import ChannelHandle
 from simcord.enums import ChannelType, OverwriteType
 
 from adapters.discord.permissions import PERMISSIONS, USES
-from tests.support.campus import ADMIN
 from tests.support.discord_rules import Fault
 
 VIEW = discord.Permissions.view_channel.flag
