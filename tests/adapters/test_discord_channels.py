@@ -16,6 +16,7 @@ from adapters.platform import AdapterError, Busy, Channel
 from tests.support.campus import ADMIN, CHANNELS, TA
 from tests.support.discord_admin import VIEW
 
+EXISTING = (*CHANNELS, "staff")
 OWNER = "Intro to Programming Owner"
 SEES, BLIND = discord.PermissionOverwrite(view_channel=True), discord.PermissionOverwrite(view_channel=False)
 
@@ -88,7 +89,7 @@ async def test_sixty_teams_overflow_into_a_second_category_across_an_interruptio
     await campus.restart()
     done = {each.name for each in await campus.platform.channels(campus.space)}
     await asyncio.gather(*(create(campus, name) for name in names if name not in done))
-    assert await campus.channel_names() == [*CHANNELS, *names]
+    assert await campus.channel_names() == [*EXISTING, *names]
     assert Counter([await campus.category_of(name) for name in names]) == {"Teams": 50, "Teams 2": 10}
     assert categories(campus) == ["Teams", "Teams 2"]
 
@@ -141,13 +142,13 @@ async def test_a_category_is_used_in_any_letter_case_unless_it_is_closed_to_the_
 async def test_channels_hidden_from_the_bot_count_toward_both_limits(campus):
     fill(campus, 50, campus.guild.create_category("Teams").id, hidden=True)
     assert (await create(campus, "seals")).category == "Teams 2"
-    fill(campus, 500 - 53 - len(CHANNELS), hidden=True)
+    fill(campus, 500 - 53 - len(EXISTING), hidden=True)
     with pytest.raises(AdapterError, match="limit of 500 channels"):
         await create(campus, "walruses")
 
 
 async def test_a_full_server_is_named_as_the_cause_and_gets_no_empty_category(campus):
-    fill(campus, 499 - len(CHANNELS))
+    fill(campus, 499 - len(EXISTING))
     with pytest.raises(AdapterError, match="limit of 500 channels"):
         await create(campus, "seals")
     assert categories(campus) == []
@@ -177,7 +178,7 @@ async def test_only_text_channels_that_the_bot_sees_are_listed(campus):
     await campus.add_channel("marking", private=True, with_bot=False)
     campus.guild.create_voice_channel("lounge")
     listed = [(each.name, each.private, each.category) for each in await campus.platform.channels(campus.space)]
-    assert listed == [*((name, False, "") for name in CHANNELS), ("seals", True, "Projects")]
+    assert listed == [*((name, name == "staff", "") for name in EXISTING), ("seals", True, "Projects")]
     assert await campus.platform.space_name(campus.space) == "Intro to Programming"
 
 

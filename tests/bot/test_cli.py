@@ -37,7 +37,7 @@ def shared_sandbox(tmp_path):
         (["classify", "."], {}, "Is a directory"),
         (["classify", "picture.png"], {}, "picture.png is not a text file"),
         (["analyze", "absent.zip", "--out", "out"], {}, "Cannot use absent.zip"),
-        (["analyze", "picture.png", "--out", "out"], {}, "picture.png is not a zip file"),
+        (["analyze", "picture.png", "--out", "out"], {}, "picture.png holds no talk that Deskmate can read"),
         (["analyze", ".", "--out", "picture.png"], {}, "Give --out a folder"),
         (["analyze", "."], {}, "Missing option '--out'"),
         (["pair", "absent"], {}, "no exercise absent. Give a folder or zip that holds task.md, or one of: bank-"),

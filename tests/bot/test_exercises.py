@@ -131,7 +131,7 @@ async def test_staff_add_list_and_remove_exercises(sandbox, store, tmp_path):
     files = {"task.md": "Double it.", "solution.py": RIGHT, "test_double.py": TESTS}
     (tmp_path / "Lab 1.zip").write_bytes(zipped(files))
     (tmp_path / "wrong.zip").write_bytes(zipped(files | {"solution.py": WRONG}))
-    assert "/deskmate add-team" in (await deskmate("exercise", "add", "Lab 1.zip")).refusal
+    assert "/deskmate settings" in (await deskmate("exercise", "add", "Lab 1.zip")).refusal
 
     await add_course("slack", "T1", "Intro")
     assert "added lab-1. Its solution passes" in (await deskmate("exercise", "add", "Lab 1.zip")).out
