@@ -20,6 +20,10 @@ NO_COURSE = (
 )
 
 
+def ids_in(argument: str) -> list[int]:
+    return [int(word) if word.isdecimal() and len(word) < 19 else 0 for word in argument.split(" ")]
+
+
 class Role(Enum):
     ANYONE = auto()
     PARTICIPANT = auto()
@@ -48,7 +52,7 @@ class Request:
 
     @property
     def row_ids(self) -> list[int]:
-        return [int(word) if word.isdecimal() and len(word) < 19 else 0 for word in self.invocation.argument.split(" ")]
+        return ids_in(self.invocation.argument)
 
     async def ensure_course(self) -> Course:
         """An admin's first command starts the course. Call it outside any transaction."""
@@ -83,6 +87,8 @@ class Action:
     description: str | None = None
     """An action with a description is a command too."""
     option: Option | None = None
+    course_of: Callable[[Session, list[int]], Awaitable[Course | None]] | None = None
+    """Finds the course by a button's ids. A direct message on Discord is in no server, and staff may have several."""
 
     @property
     def command(self) -> Command | None:

@@ -7,11 +7,12 @@ from dataclasses import replace
 from adapters.cards import Card, Command, Part, Reply, card, shorten
 from adapters.events import Invocation
 from adapters.platform import HELP_ACTION, SLASH_COMMAND, AdapterError
-from bot.actions import NO_COURSE, Action, Request, Role
+from bot.actions import NO_COURSE, Action, Request, Role, ids_in
 from bot.course import consent
 from bot.errors import Refusal
 from bot.services import Services
 from storage import courses, students
+from storage.store import Session
 from storage.tables import Course
 
 _log = logging.getLogger(__name__)
@@ -78,15 +79,16 @@ class Dispatcher:
     async def _request(self, invocation: Invocation) -> Request:
         place, user = invocation.place, invocation.caller.id
         async with self._services.store.read() as session:
-            enrolments = await students.of_user(session, place.platform, place.space, user)
+            space = place.space or await self._space_of_button(session, invocation)
+            enrolments = await students.of_user(session, place.platform, space, user)
             enrolment = enrolments[0] if len(enrolments) == 1 else None
             if enrolment:
                 course: Course | None = await courses.get(session, enrolment.course_id)
-            elif place.space is None and not enrolments:
+            elif space is None and not enrolments:
                 staffed = await courses.staffed_by(session, place.platform, None, user)
                 course = staffed[0] if len(staffed) == 1 else None
             else:
-                course = await courses.find(session, place.platform, place.space)
+                course = await courses.find(session, place.platform, space)
             is_staff = course is not None and user in await courses.staff(session, course.id)
         held = {
             Role.ANYONE: True,
@@ -95,6 +97,11 @@ class Dispatcher:
             Role.ADMIN: invocation.is_admin,
         }
         return Request(self._services, invocation, course, enrolment, frozenset(filter(held.get, held)))
+
+    async def _space_of_button(self, session: Session, invocation: Invocation) -> str | None:
+        action = self._actions.get(invocation.action)
+        course = await action.course_of(session, ids_in(invocation.argument)) if action and action.course_of else None
+        return course.space if course and course.platform == invocation.place.platform else None
 
     async def _help(self, request: Request) -> Card:
         offered = request.roles | {Role.PARTICIPANT}

@@ -1,5 +1,6 @@
 """Decides what each event from a platform means, and for whom."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from adapters.cards import Card, card
@@ -111,8 +112,18 @@ class Router:
         return consent.notice(self._services, course, opening)
 
     async def _edited(self, session: Session, edit: MessageEdited) -> None:
-        message = edit.message
-        if team := await _team_at(session, message.place):
+        message, place = edit.message, edit.message.place
+        team = await _team_at(session, place)
+        turns = [] if team else await pairings.find_turns(session, place.platform, place.channel, [message.id])
+        if team or turns:
+            course = await (
+                courses.get(session, team.course_id) if team else courses.of_student(session, turns[0].student_id)
+            )
+            if await _during_pause(session, course, replace(message, sent_at=edit.edited_at)):
+                # The new text may not be read, and the old one was taken back.
+                await self._messages_deleted(session, MessagesDeleted(place, (message.id,)))
+                return
+        if team:
             if stored := await messages.find(session, team.id, [message.id]):
                 await self._intake.revise(session, stored[0], edit)
             elif not await self._intake.was_deleted(session, message):  # the edit overtook its message

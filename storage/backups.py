@@ -1,24 +1,19 @@
 """Copies the database while the bot runs, and puts a copy back."""
 
 import sqlite3
-from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from sqlalchemy import URL, select
+from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 
-from storage import courses, health, nudges, rosters, students
+from storage import carrying_over, health
 from storage.errors import StoreError
 from storage.locking import database_alone
-from storage.store import Session, open_store
-from storage.tables import Account, Choice, Consent, Course, Student
-
-# Platform, space, user, roster key, and the choice with its time.
-_Chosen = tuple[str, str, str, str | None, Choice, datetime]
+from storage.store import open_store
 
 
 @dataclass(frozen=True)
@@ -49,9 +44,9 @@ async def restore(home: Path, file: Path, backup: Path, now: datetime) -> Restor
         _snapshot(backup, staged := Path(folder) / file.name)
         async with open_store(home, _url(staged)) as store:
             await health.check_pages(store)
-            choices = await _choices_in(home, file)
+            latest = await _latest(home, file)
             async with store.write() as session:
-                erased = None if choices is None else await _respect(session, choices)
+                erased = await carrying_over.apply(session, latest)
         replaced = _move_aside(file, now)
         staged.replace(file)
     return Restored(replaced, erased)
@@ -74,47 +69,14 @@ def _snapshot(source: Path, copy: Path) -> None:
         ) from error
 
 
-async def _choices_in(home: Path, file: Path) -> Sequence[_Chosen] | None:
+async def _latest(home: Path, file: Path) -> carrying_over.Latest | None:
     if not file.is_file():
         return None
-    query = (
-        select(Course.platform, Course.space, Account.user, Student.roster_key, Consent.choice, Consent.since)
-        .join_from(Course, Account)
-        .join(Student, Student.id == Account.student_id)
-        .join(Consent, Consent.student_id == Student.id)
-        .where(Consent.choice != Choice.PRESUMED)
-    )
     try:
         async with health.open_copy(home, file) as store, store.read() as session:
-            return list(await session.execute(query))
+            return await carrying_over.read(session)
     except (StoreError, DBAPIError):
         return None  # damage is the usual reason for a restore
-
-
-async def _respect(session: Session, choices: Sequence[_Chosen]) -> int:
-    """A backup must not undo what a student has chosen since."""
-    erased = 0
-    unlinked: dict[tuple[int, str | None], rosters.Listed] = {}
-    for each in await courses.all_courses(session):
-        unlinked |= {(each.id, str(entry.key)): entry for entry in await rosters.unlinked(session, each.id)}
-    for platform, space, user, roster_key, choice, since in choices:
-        if (course := await courses.find(session, platform, space)) is None:
-            continue
-        if entry := unlinked.pop((course.id, roster_key), None):  # or an erasure would miss their name and address
-            await rosters.link(session, entry, user, since)
-        student = await students.enrol(session, course.id, user)
-        earlier = student.consent
-        if earlier and (earlier.choice, earlier.since) == (choice, since):
-            continue
-        # Taking part since a later time means that they left in between.
-        if choice is Choice.OUT or (earlier and earlier.choice is not Choice.OUT and earlier.since != since):
-            await students.opt_out(session, course.id, user, since)
-            erased += 1
-        if choice is not Choice.OUT:
-            student = await students.opt_in(session, course.id, user, student.name or user, choice, since)
-        if choice is Choice.WITHOUT_TIPS:
-            await nudges.cancel_unsent_for_student(session, student.student_id)
-    return erased
 
 
 def _move_aside(file: Path, now: datetime) -> Path | None:

@@ -98,6 +98,10 @@ async def all_courses(session: Session) -> Sequence[Course]:
     return (await session.scalars(select(Course).order_by(Course.id))).all()
 
 
+async def of_team(session: Session, team_id: int) -> Course | None:
+    return await session.scalar(select(Course).join(Team).where(Team.id == team_id))
+
+
 async def staffed_by(session: Session, platform: str, space: str | None, user: str) -> list[Course]:
     """In one space or, given none, in all of the platform's."""
     found = await session.scalars(select(Course).filter_by(platform=platform).join(Staff).filter_by(user=user))

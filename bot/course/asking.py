@@ -10,7 +10,7 @@ from bot.errors import Refusal
 from bot.words import listed
 from storage import courses, help_requests, students
 from storage.store import Session
-from storage.tables import HelpRequest, Team
+from storage.tables import Course, HelpRequest, Team
 
 MAX_LENGTH = 2000
 PER_DAY = 5
@@ -101,39 +101,38 @@ async def _cancel(request: Request) -> Card:
     return card("Cancelled. Nothing was sent, and the draft is deleted.")
 
 
-async def _received(session: Session, request: Request) -> HelpRequest:
-    found = await help_requests.find(session, request.row_id)
-    if (
-        found is None
-        or found.sent_at is None
-        or (await courses.of_student(session, found.student_id)).id != request.course.id
-    ):
-        raise Refusal("I hold no such request in this course, so I cannot pass an answer on.")
-    return found
+async def _course_of(session: Session, ids: list[int]) -> Course | None:
+    found = await help_requests.find(session, ids[0])
+    return await courses.of_student(session, found.student_id) if found else None
 
 
 async def _show_answer_form(request: Request) -> Form:
-    async with request.services.store.read() as session:
-        found = await _received(session, request)
     hint = "The student gets it by direct message, with your name."
-    return _text_form(f"Answer request {found.id}", "send-answer", "Your answer", hint, str(found.id))
+    return _text_form(f"Answer request {request.row_id}", "send-answer", "Your answer", hint, str(request.row_id))
 
 
 async def _answer(request: Request) -> Reply:
     services, caller, now = request.services, request.invocation.caller, request.services.clock()
+    if isinstance(text := _typed(request), FieldError):
+        return text
     async with services.store.write() as session:
-        found = await _received(session, request)
-        if isinstance(text := _typed(request), FieldError):
-            return text
-        student = await students.get(session, found.student_id)
-        words = card(
-            f"{caller.name} answered your request {found.id}:",
-            Part("quote", text),
-            buttons=(Button("Write again", "ask-ta"),),
-        )
-        key = f"answer:{found.id}:{services.store.fingerprint(f'{caller.id} {text}')}"
-        await outbox.post(session, key, student.course_id, words, now, user=student.user, student_id=student.student_id)
-    return card("I am passing that on. It reaches the student if they allow direct messages.")
+        found = await help_requests.find(session, request.row_id)
+        if (
+            found
+            and found.sent_at
+            and (student := await students.get(session, found.student_id)).course_id == request.course.id
+        ):
+            words = card(
+                f"{caller.name} answered your request {found.id}:",
+                Part("quote", text),
+                buttons=(Button("Write again", "ask-ta"),),
+            )
+            key = f"answer:{found.id}:{services.store.fingerprint(f'{caller.id} {text}')}"
+            await outbox.post(
+                session, key, student.course_id, words, now, user=student.user, student_id=student.student_id
+            )
+    # The same if the request is gone, which would show that the student has since opted out.
+    return card("I am passing that on if I can still reach the student. I cannot tell you whether it arrives.")
 
 
 ACTIONS = (
@@ -141,6 +140,6 @@ ACTIONS = (
     Action("preview-request", Role.ANYONE, _preview),
     Action("send-request", Role.ANYONE, _send),
     Action("cancel-request", Role.ANYONE, _cancel),
-    Action(passing_on.ANSWER, Role.STAFF, _show_answer_form),
-    Action("send-answer", Role.STAFF, _answer),
+    Action(passing_on.ANSWER, Role.STAFF, _show_answer_form, course_of=_course_of),
+    Action("send-answer", Role.STAFF, _answer, course_of=_course_of),
 )

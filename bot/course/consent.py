@@ -114,6 +114,7 @@ async def _leave(request: Request, *, before: BeforeLeaving) -> Card:
     return card(
         "You are out. I have deleted any messages, ratings, tips and pairings of yours that I held, "
         "and will store nothing you write. To come back, use /deskmate join.",
+        "If you were waiting for a TA's answer, it can no longer reach you. /deskmate ask-ta still works.",
         _ERASE_ENTRY if may_be_listed else "",
     )
 

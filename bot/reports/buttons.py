@@ -12,7 +12,7 @@ from bot.services import Services
 from bot.words import counted
 from storage import courses, follow_ups
 from storage.store import Session
-from storage.tables import Team
+from storage.tables import Course, Team
 from storage.tables.reports import StaffNote
 
 _REOPEN, _SAVE_NOTE = "flag-reopen", "save-team-note"
@@ -25,6 +25,10 @@ async def _team(session: Session, request: Request) -> Team:
         if team.id == request.row_ids[-1]:
             return team
     raise Refusal("That team is no longer in this course.")
+
+
+async def _course_of(session: Session, ids: list[int]) -> Course | None:
+    return await courses.of_team(session, ids[-1])
 
 
 async def _handle(request: Request) -> Card:
@@ -80,9 +84,9 @@ async def remove_note(services: Services, note_id: int) -> None:
 
 
 ACTIONS = (
-    Action(digest.SEEN, Role.STAFF, _handle),
-    Action(digest.SNOOZE, Role.STAFF, _handle),
-    Action(_REOPEN, Role.STAFF, _reopen),
-    Action(digest.NOTE, Role.STAFF, _ask_for_note),
-    Action(_SAVE_NOTE, Role.STAFF, _save_note),
+    Action(digest.SEEN, Role.STAFF, _handle, course_of=_course_of),
+    Action(digest.SNOOZE, Role.STAFF, _handle, course_of=_course_of),
+    Action(_REOPEN, Role.STAFF, _reopen, course_of=_course_of),
+    Action(digest.NOTE, Role.STAFF, _ask_for_note, course_of=_course_of),
+    Action(_SAVE_NOTE, Role.STAFF, _save_note, course_of=_course_of),
 )

@@ -1,6 +1,7 @@
 import pytest
 
-from storage.tables import Consent, HelpRequest
+from storage import courses
+from storage.tables import Consent, Course, HelpRequest
 from tests.support.campus import ADMIN, TA
 
 WORRY = "I feel shut out, and @everyone ignores my commits"
@@ -59,6 +60,27 @@ async def test_it_goes_on_to_other_staff_then_to_their_channel_and_a_failure_is_
     await campus.shut_bot_out("staff")
     await send()
     assert "did not arrive" in (await campus.latest("Bo")).text
+
+
+async def test_a_ta_of_two_courses_can_answer_and_cannot_tell_that_the_student_has_left(campus):
+    [course] = await campus.rows(Course)
+    async with campus.store.write() as session:
+        other = await courses.ensure(session, course.platform, "777", "Another course")
+        for user in await courses.staff(session, course.id):
+            await courses.add_staff(session, other.id, user, "A TA")
+    await campus.press("Bo", await preview(campus, "Bo"), "Send with my name")
+
+    async def answer(text):
+        form = await campus.press("Uma", await campus.latest("Uma"), "Answer the student")
+        return (await campus.submit("Uma", form, {"text": text})).text
+
+    receipt = await answer("come by on Friday")
+    assert "come by on Friday" in (await campus.latest("Bo")).text
+    async with campus.store.write() as session:
+        await courses.remove(session, other.id)
+    assert "can no longer reach you" in (await campus.command("Bo", "otters", "leave")).text
+    assert await answer("or on Monday") == receipt
+    assert "Monday" not in (await campus.latest("Bo")).text
 
 
 async def test_a_draft_that_is_left_unsent_is_deleted(campus):

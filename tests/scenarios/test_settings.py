@@ -4,6 +4,7 @@ import pytest
 
 from storage.tables import Consent, Course, Gap, Message, Nudge, Turn
 from tests.support.campus import ADMIN, TA
+from tests.support.dump import dump
 from tests.support.lines import DISMISSALS, NEUTRAL, OTHERING
 
 
@@ -102,6 +103,23 @@ async def test_a_pause_stops_everything_but_students_rights(campus):
     assert [message.text for message in await campus.rows(Message)] == [OTHERING]
     assert await campus.inbox("Bo") == await campus.rows(Turn) == []
     assert [gap.ends_at is not None for gap in await campus.rows(Gap)] == [True]
+
+
+async def test_an_edit_during_a_pause_is_not_read_and_takes_back_the_old_text(campus):
+    await campus.pair_classmates("Bo", "Cleo", "count the words")
+    said = [await campus.say("Bo", channel, "the quokka is mine") for channel in ("otters", None)]
+    await campus.wait(minutes=1)
+    paused = await campus.command(TA, "staff", "pause")
+    await campus.wait(minutes=1)
+    for each in said:
+        await campus.edit("Bo", each, "the wombat is mine")
+    await campus.wait(minutes=1)
+    await campus.press(TA, paused, "Resume")
+    await campus.restart()
+    await campus.wait(minutes=1)
+    held = str(await dump(campus.store))
+    assert "wombat" not in held and "quokka" not in held
+    assert not any("wombat" in each.text for each in await campus.inbox("Cleo"))
 
 
 async def test_with_pairing_off_talk_is_still_stored_and_a_course_has_its_own_budget(campus):

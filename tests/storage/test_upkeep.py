@@ -7,12 +7,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from storage import backups, courses, health, rosters, rotation, students
+from storage import backups, courses, gaps, health, rosters, rotation, students
 from storage.encryption import Cipher
 from storage.errors import StoreError
 from storage.locking import database_alone
 from storage.store import open_store
-from storage.tables import Choice, Context, Message, Student, Team
+from storage.tables import Choice, ConsentMode, Context, Course, Gap, GapReason, HelpRequest, Message, Student, Team
 from tests.support.command import deskmate
 from tests.support.rows import rows
 
@@ -111,6 +111,39 @@ async def test_a_restore_erases_the_roster_entry_of_a_student_who_linked_and_lef
     await restore(home, tmp_path / "copy.db")
     async with open_store(home) as store:
         assert [(each.name, each.email) for each in await rows(store, Student) if each.roster_key] == [(None, None)]
+
+
+async def test_a_restore_keeps_a_pause_and_a_return_to_opt_in(home, tmp_path):
+    async with open_store(home) as store:
+        async with store.write() as session:
+            (await courses.get(session, 1)).consent_mode = ConsentMode.NOTICE
+            await students.join_team(session, 1, [(await students.enrol(session, 1, "eve")).student_id], THEN)
+        await write(store, "eve", "presumed")
+        backups.back_up(home / "deskmate.db", tmp_path / "copy.db")
+        async with store.write() as session:
+            course = await courses.get(session, 1)
+            course.consent_mode, course.paused = ConsentMode.OPT_IN, True
+            gaps.add(session, 1, None, GapReason.PAUSED, LATER, None)
+    await restore(home, tmp_path / "copy.db")
+    assert await texts(home) == list(USERS)
+    async with open_store(home) as store:
+        assert [(each.paused, each.consent_mode) for each in await rows(store, Course)] == [(True, "opt-in")]
+        assert [(each.starts_at, each.ends_at) for each in await rows(store, Gap)] == [(LATER, None)]
+
+
+@pytest.mark.parametrize("ruined", [False, True])
+async def test_no_id_from_after_the_backup_is_given_out_again(home, tmp_path, ruined):
+    async def new_request():
+        async with open_store(home) as store, store.write() as session:
+            session.add(request := HelpRequest(student_id=1, written_at=LATER))
+        return request.id
+
+    backups.back_up(home / "deskmate.db", tmp_path / "copy.db")
+    lost = await new_request()
+    if ruined:
+        (home / "deskmate.db").write_text("ruined" * 1000)
+    await restore(home, tmp_path / "copy.db")
+    assert await new_request() > lost
 
 
 async def test_a_ruined_database_is_replaced_and_kept(home, tmp_path):
