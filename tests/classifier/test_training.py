@@ -84,7 +84,8 @@ def test_a_student_learns_from_its_teacher(tmp_path, small, parts):
     taught = trainer.train(parts, tmp_path / "teacher", trainer.Options(Recipe.TEACHER, small, epochs=1), print)
     options = trainer.Options(epochs=1, teacher=tmp_path / "teacher", talk=[each.prose for each in parts.train])
     description = trainer.train(few, tmp_path / "student", options, print)
-    assert (description.settings["teacher"], description.settings["sentences"]) == (taught.version, 4 * 150)
+    # The examples, their retyped copies, and half as many each of unlabelled and of recombined sentences.
+    assert (description.settings["teacher"], description.settings["sentences"]) == (taught.version, 3 * 150)
     assert Classifier(tmp_path / "student").version == description.version
     with pytest.raises(ClassifierError, match="holds no teacher"):
         trainer.train(few, tmp_path / "student", replace(options, teacher=tmp_path / "student"), print)
@@ -95,10 +96,10 @@ def test_lessons_mix_labels_with_the_teachers_view():
     def sure_of_inclusive(sentences):
         return np.tile(100 * np.eye(len(CLASSES))[1], (len(sentences), 1))
 
-    examples = [Example(text="you run it", label=Label.EXCLUSIVE, kind=Kind.COMMAND)]
+    examples = [Example(text=text, label=Label.EXCLUSIVE, kind=Kind.COMMAND) for text in ("you run it", "fix it")]
     sentences, targets = student.from_teacher(examples, ["you run it", "hello"], sure_of_inclusive, random.Random(0))
-    assert sentences[:2] == ["you run it", "hello"]
-    assert targets[:, 1:3] == pytest.approx(np.array([[0.5, 0.5], [1, 0], [1, 0]]))
+    assert sentences[:3] == ["you run it", "fix it", "hello"]
+    assert targets[:, 1:3] == pytest.approx(np.array([[0.5, 0.5], [0.5, 0.5], [1, 0], [1, 0]]))
 
 
 @pytest.mark.parametrize("recipe", [Recipe.BERT, Recipe.BERT_FEATURES])
