@@ -11,12 +11,11 @@ from adapters.platform import AdapterError, Busy, Failure, Undelivered
 from bot.services import Services
 from storage import courses, outbox, students
 from storage.store import Session
+from storage.students import CLOCK_SKEW
 from storage.tables import Course, Delivery, Outgoing
 
 _FIRST_RETRY = timedelta(seconds=2)
 _LONGEST_RETRY = timedelta(minutes=5)
-# The platform's clock dates a message, and ours the attempt.
-_CLOCK_SKEW = timedelta(seconds=2)
 _log = logging.getLogger(__name__)
 
 
@@ -87,7 +86,7 @@ async def _send(services: Services, course: Course, row: Outgoing, card: Card, i
     # The fingerprint makes the key differ between databases, whose row ids all start at 1.
     key = services.store.fingerprint(row.key)
     try:
-        if in_doubt_since and (found := await platform.find_sent(place, card, key, in_doubt_since - _CLOCK_SKEW)):
+        if in_doubt_since and (found := await platform.find_sent(place, card, key, in_doubt_since - CLOCK_SKEW)):
             return found
     except Busy as error:
         raise Undelivered(Failure.BUSY, "its first copy could not be looked for") from error

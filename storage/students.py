@@ -9,8 +9,8 @@ from sqlalchemy import delete, func, select, update
 from storage.store import Session
 from storage.tables import Account, Choice, Consent, ConsentMode, Course, Membership, Message, Student, Team
 
-# The platform's clock dates a message and ours dates a consent.
-_CLOCK_SKEW = timedelta(seconds=2)
+# The platform's clock dates a message and ours dates a consent or an attempt to send.
+CLOCK_SKEW = timedelta(seconds=2)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Enrolment:
     def recorded_at(self, sent_at: datetime) -> bool:
         """Whether what they wrote then in their team's channel may be stored."""
         consent = self.consent
-        return consent is not None and consent.choice is not Choice.OUT and sent_at >= consent.since - _CLOCK_SKEW
+        return consent is not None and consent.choice is not Choice.OUT and sent_at >= consent.since - CLOCK_SKEW
 
 
 _ENROLMENTS = (

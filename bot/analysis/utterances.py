@@ -7,6 +7,7 @@ from pathlib import Path
 from adapters.files.talk import ORIGIN
 from bot.analysis.loading import Loaded
 from bot.analysis.pseudonyms import Pseudonyms
+from bot.cells import as_text
 from storage import spool
 from storage.store import Session
 
@@ -37,7 +38,7 @@ async def write_utterances(session: Session, loaded: Loaded, file: Path) -> None
                         [
                             *(f"u{written}", f"Team{number}", speaker, previous),
                             (said.sent_at - zero) // timedelta(milliseconds=1),
-                            f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text,
+                            as_text(text),
                             *(f"m{said.message_id}", timed, said.label, said.kind or "none", said.confident),
                             *(f"{score:.4f}" for score in (said.inclusive, said.neutral, said.exclusive)),
                             said.model_version,

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from bot.cells import as_text
 from bot.reports.figures import LABELS, CourseFigures, Labels, MemberCount, Period, TeamFigures, WeekFigures
 from bot.reports.maths import interval
 from bot.reports.page import page
@@ -92,8 +93,7 @@ def _table(figures: CourseFigures) -> str:
     writer = csv.DictWriter(text, _COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
     for team in figures.teams:
-        # A spreadsheet would run such a name as a formula.
-        name = f"'{team.name}" if team.name.lstrip().startswith(tuple("=+-@")) else team.name
+        name = as_text(team.name)
         for period, week in _weeks(figures, team):
             words = sum(member.words for member in week.members)
             row = _measures(period, week) | {"team": name, "members": len(week.members), "words": words}

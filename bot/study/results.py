@@ -8,6 +8,7 @@ from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 
+from bot.cells import as_text
 from bot.study.criteria import CRITERIA, NEUTRAL, NO, YES
 from bot.study.measures import Measures
 from bot.study.ratings import Rating
@@ -86,5 +87,5 @@ def write_csv(file: Path, ratings: Sequence[Rating], measures: Mapping[tuple[str
 def _cell(value: object) -> object:
     if isinstance(value, str):
         line = " ".join(value.split())
-        return f"'{line}" if line.startswith(("=", "+", "-", "@")) else line
+        return as_text(line)
     return int(value) if isinstance(value, bool) else round(value, 4) if isinstance(value, float) else value
