@@ -1,6 +1,5 @@
 """Hears Discord's gateway and tells the listener."""
 
-import asyncio
 from typing import Any
 
 import discord
@@ -9,20 +8,16 @@ from discord import app_commands
 from adapters.cards import Command
 from adapters.discord import incoming
 from adapters.discord.answering import Answerer
-from adapters.discord.permissions import INTENTS
-from adapters.events import BotRemoved, Connected, MessageEdited, MessagesDeleted, Place, PlaceDeleted
+from adapters.discord.shards import Shards
+from adapters.events import BotRemoved, MessageEdited, MessagesDeleted, Place, PlaceDeleted
 from adapters.platform import SLASH_COMMAND, Listener
 
 
-class Client(discord.Client):
+class Client(Shards):
     def __init__(self, listener: Listener) -> None:
-        super().__init__(intents=INTENTS, allowed_mentions=discord.AllowedMentions.none(), max_messages=None)
-        self._listener = listener
+        super().__init__(listener)
         self._answer = Answerer(listener).answer
         self.syncs_commands = True
-        self.listening = asyncio.Event()
-        self._breaks = 0
-        self._out_of_order: set[int] = set()
         self.tree = app_commands.CommandTree(self)
         group = app_commands.Group(name=SLASH_COMMAND, description="Help with teamwork")
         for command in listener.commands:
@@ -33,36 +28,8 @@ class Client(discord.Client):
         if self.syncs_commands:
             await self.tree.sync()
 
-    async def on_ready(self) -> None:
-        self._out_of_order = {guild.id for guild in self.guilds if guild.unavailable}
-        await self._listen()
-
-    async def on_resumed(self) -> None:
-        await self._listen()
-
-    async def on_disconnect(self) -> None:
-        self._breaks += 1
-        self.listening.clear()
-
-    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
-        self._out_of_order.add(guild.id)
-
-    async def on_guild_available(self, guild: discord.Guild) -> None:
-        if guild.id in self._out_of_order and self.listening.is_set():
-            self._out_of_order.remove(guild.id)
-            await self._listen()
-
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         await self._listener.on_event(BotRemoved(incoming.PLATFORM, str(guild.id)))
-
-    async def _listen(self) -> None:
-        """The listener learns of a break before `listening` says that it is over."""
-        breaks = self._breaks
-        try:
-            await self._listener.on_event(Connected(incoming.PLATFORM, frozenset(str(each.id) for each in self.guilds)))
-        finally:
-            if breaks == self._breaks:
-                self.listening.set()
 
     async def on_message(self, message: discord.Message) -> None:
         if incoming.is_human(message) and self.user:

@@ -18,7 +18,7 @@ from adapters.discord.errors import as_undelivered, trying_to, while_connecting
 from adapters.discord.permissions import TO_WORK
 from adapters.discord.servers import Server
 from adapters.events import Attachment, MessageEdited, MessagePosted, Person, Place
-from adapters.platform import AdapterError, Channel, Finding, Listener, Names, Readers, Undelivered
+from adapters.platform import Channel, Finding, Listener, Names, Readers, Undelivered
 from adapters.quiet import quiet
 
 _GRANT = "Check that my role has {}, under Server Settings, Roles, then run this again."
@@ -50,16 +50,14 @@ class DiscordConnection:
             await self.client.login(self._token)
 
     async def connect(self) -> None:
-        with while_connecting(), quiet(logging.getLogger("discord.client")):
+        with while_connecting(), quiet(logging.getLogger("discord.shard")):
             await self.client.login(self._token)
             self._gateway = asyncio.create_task(self.client.connect())
             ready = asyncio.create_task(self.client.listening.wait())
-            await asyncio.wait([self._gateway, ready], return_when=asyncio.FIRST_COMPLETED)
-            ready.cancel()
-            if self._gateway.done() and self.client.ws is None:  # discord.py trips over this case itself
-                raise AdapterError(
-                    "Cannot open Discord's gateway. Check the network and DESKMATE_DISCORD_GATEWAY_URL."
-                ) from self._gateway.exception()
+            try:
+                await asyncio.wait([self._gateway, ready], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                ready.cancel()
             if self._gateway.done():
                 self._gateway.result()
 
@@ -69,9 +67,11 @@ class DiscordConnection:
                 await asyncio.shield(self._gateway)
 
     async def close(self) -> None:
-        await self.client.close()
         if self._gateway:
             self._gateway.cancel()
+        # A sharded client cannot be closed before it has begun to log in.
+        if isinstance(self.client.loop, asyncio.AbstractEventLoop):
+            await self.client.close()
 
     async def send(self, place: Place, card: Card, key: str) -> str:
         # Discord drops a repeat of the same nonce within a few minutes.

@@ -1,13 +1,16 @@
-"""discord.py's own reconnecting, over a real socket."""
+"""discord.py's own sharding and reconnecting, over real sockets."""
 
 import asyncio
+import time
 
 import discord
 import pytest
 
+from adapters.discord import shards
 from adapters.discord.connection import DiscordConnection
 from adapters.events import Connected
 from tests.support.discord_server import DiscordServer
+from tests.support.slack_replies import until
 
 
 class Listener:
@@ -18,24 +21,62 @@ class Listener:
         self.on_event = self.events.put
 
 
-@pytest.mark.parametrize("resumable", [True, False])
-async def test_a_broken_socket_is_reopened_and_the_break_is_told(resumable, monkeypatch):
+class TwoShards:
+    def __init__(self, server):
+        self.server, self.world, self.listener = server, server.world, Listener()
+        self.user = self.world.add_user("ana")
+        self.guilds = [self.world.add_guild(name, self.user) for name in ("First", "Second")]
+        self.channels = [self.world.add_channel(guild, "otters") for guild in self.guilds]
+        self.connection = DiscordConnection(self.listener, *server.settings.values())
+        self.connection.client._connection.guild_ready_timeout = 0.05
+
+    async def heard(self):
+        return await asyncio.wait_for(self.listener.events.get(), 30)
+
+
+@pytest.fixture
+async def two(monkeypatch):
     # The connection sets both addresses for the whole process.
     monkeypatch.setattr(discord.http.Route, "BASE", None)
     monkeypatch.setattr(discord.gateway.DiscordWebSocket, "DEFAULT_GATEWAY", None)
-    monkeypatch.setattr(discord.Client, "before_identify_hook", lambda *_, **__: asyncio.sleep(0))
-    async with DiscordServer() as server, asyncio.timeout(30):
-        listener = Listener()
-        connection = DiscordConnection(listener, *server.settings.values())
-        connection.client._connection.guild_ready_timeout = 0.01
+    monkeypatch.setattr(shards, "_SECONDS_BETWEEN_SESSIONS", 0.2)
+    async with DiscordServer(shards=2) as server:
+        two = TwoShards(server)
         try:
-            await connection.connect()
-            assert (listener.events.get_nowait(), connection.is_listening) == (Connected("discord", frozenset()), True)
-            await server.break_session(resumable)
-            assert await listener.events.get() == Connected("discord", frozenset())
-            await server.direct_message("still there?")
-            assert ((await listener.events.get()).text, connection.is_listening) == ("still there?", True)
-            assert server.sessions == (1 if resumable else 2)
+            await asyncio.wait_for(two.connection.connect(), 30)
+            assert two.listener.events.get_nowait() == Connected("discord", frozenset(two.guilds))
+            yield two
         finally:
-            await connection.close()
-        assert not connection.is_listening
+            await two.connection.close()
+        assert not two.connection.is_listening
+
+
+@pytest.mark.parametrize("resumable", [True, False])
+async def test_a_break_on_one_shard_is_told_and_the_other_goes_on(two, resumable):
+    server = two.server
+    assert [server.shard_of(guild) for guild in two.guilds] == [0, 1]
+    assert two.connection.is_listening
+    server.admitting.clear()
+    await server.break_session(resumable, shard=1)
+    await until(lambda: not two.connection.is_listening)
+    two.world.post(two.channels[0], two.user, "on the first")
+    assert ((await two.heard()).text, two.connection.is_listening) == ("on the first", False)
+
+    server.admitting.set()
+    assert await two.heard() == Connected("discord", frozenset(two.guilds))
+    two.world.post(two.channels[1], two.user, "on the second")
+    assert ((await two.heard()).text, two.connection.is_listening) == ("on the second", True)
+    assert server.sessions == (2 if resumable else 3)
+
+
+async def test_a_server_that_is_lost_during_its_shards_break_is_forgotten(two):
+    del two.world.guilds[two.guilds[1]]
+    two.server.cut(shard=1, resumable=False)
+    assert await two.heard() == Connected("discord", frozenset(two.guilds[:1]))
+
+
+async def test_sessions_that_share_an_allowance_wait_their_turn(two):
+    began = time.monotonic()
+    for shard in (5, 5 + 16):
+        await two.connection.client.before_identify_hook(shard)
+    assert time.monotonic() - began >= 0.19

@@ -125,14 +125,14 @@ async def test_an_outage_of_a_server_is_no_removal(campus):
     backend, heard = campus.env.backend, overhear(campus)
     outage = {"id": campus.space, "unavailable": True}
     back = serializers.guild_create_payload(backend, backend.get_guild(campus.guild.id)) | {"unavailable": False}
-    ready = {"user": serializers.user_payload(backend.bot_user), "guilds": [outage]}
+    ready = {"user": serializers.user_payload(backend.bot_user), "guilds": [outage], "shard": [0, 1]}
     connected = Connected("discord", frozenset([campus.space]))
     for name, payload, told in (
         ("GUILD_DELETE", outage, []),
         ("GUILD_CREATE", back, [connected]),
         ("READY", ready, [connected]),
         ("GUILD_CREATE", back, [connected]),
-        ("RESUMED", {}, [connected]),
+        ("RESUMED", {"__shard_id__": 0}, [connected]),
         ("GUILD_DELETE", {"id": campus.space}, [BotRemoved("discord", campus.space)]),
     ):
         heard.clear()

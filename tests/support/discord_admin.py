@@ -145,12 +145,12 @@ class Administration:
         """Ends in a new session, to which Discord replays nothing."""
         backend = self.env.backend
         with self.env._bot_scope():
-            self.env.bot.dispatch("disconnect")
+            self.env.bot.dispatch("shard_disconnect", 0)
         await self._events_handled()
         with self.unheard():
             yield
         guilds = [{"id": str(each), "unavailable": True} for each in backend.guilds]
-        backend.emit("READY", {"user": serializers.user_payload(backend.bot_user), "guilds": guilds})
+        backend.emit("READY", {"user": serializers.user_payload(backend.bot_user), "guilds": guilds, "shard": [0, 1]})
         for guild in backend.guilds.values():
             backend.emit("GUILD_CREATE", serializers.guild_create_payload(backend, guild) | {"unavailable": False})
         await self.settle()

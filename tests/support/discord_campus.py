@@ -48,7 +48,9 @@ class DiscordCampus(Administration, Campus):
     @asynccontextmanager
     async def _simulation(self):
         # Not simcord.run, which cannot be entered and left in two tasks, as a fixture is.
-        self.env = simcord.Env(await self._new_client(), settle_timeout=20, approved_intents=_SWITCHED_ON)
+        self.env = simcord.Env(
+            await self._new_client(), settle_timeout=20, approved_intents=_SWITCHED_ON, shard_count=1
+        )
         self.host.backend = self.env.backend
         self.rules.confine(self.env.backend)
         await self.env.start()
