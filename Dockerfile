@@ -6,7 +6,7 @@ WORKDIR /src
 COPY requirements.txt .
 RUN pip install --no-cache-dir -r requirements.txt
 COPY . .
-RUN pip install --no-cache-dir --no-deps .
+RUN pip install --no-cache-dir -c requirements-dev.txt '.[postgres]'
 
 RUN useradd --create-home deskmate && install --directory --owner deskmate --mode 700 /data
 USER deskmate

@@ -9,6 +9,7 @@ from adapters.platform import Platform
 from bot import expiry, outbox, scoring
 from bot.catching_up import CatchingUp
 from bot.course import wiring as course
+from bot.crew import Alone, Crew
 from bot.dispatch import Dispatcher
 from bot.doctor import chat as doctor
 from bot.nudges import buttons
@@ -21,14 +22,14 @@ from bot.runner import Job, Runner
 from bot.services import Services
 
 
-def jobs(services: Services, tools: Tools) -> list[Job]:
+def jobs(services: Services, tools: Tools, crew: Crew) -> list[Job]:
     return [
-        Job("score", partial(scoring.due, services), partial(scoring.score_batch, services)),
-        Job("reply", partial(replying.due, services), partial(replying.reply, services, tools), at_once=32),
+        Job("score", partial(scoring.due, services), crew.share("score", partial(scoring.score_batch, services))),
+        replying.job(services, tools, crew),
         Job("offer", partial(matching.due, services), partial(matching.give_up, services)),
         Job("part", partial(parting.due, services), partial(parting.end_unreachable, services)),
         *course.jobs(services),
-        *reports.jobs(services),
+        *reports.jobs(services, crew),
         Job("deliver", partial(outbox.due, services), partial(outbox.deliver, services), at_once=8),
         Job("expire", partial(expiry.due, services), partial(expiry.sweep, services)),
     ]
@@ -37,11 +38,11 @@ def jobs(services: Services, tools: Tools) -> list[Job]:
 class Deskmate:
     """What an adapter talks to."""
 
-    def __init__(self, services: Services, tools: Tools) -> None:
+    def __init__(self, services: Services, tools: Tools, crew: Crew | None = None) -> None:
         self.services = services
         self._router = Router(services, tools.workbench)
         self._catching_up = CatchingUp(services, self._router.route)
-        self.runner = Runner([*self._catching_up.jobs(), *jobs(services, tools)])
+        self.runner = Runner([*self._catching_up.jobs(), *jobs(services, tools, crew or Alone())])
         actions = [
             *partner_commands.ACTIONS,
             *course.actions(parting.before_leaving, reports.term_files),

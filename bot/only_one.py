@@ -8,8 +8,7 @@ from platformdirs import user_state_path
 
 from bot.connections import secret
 from bot.settings import Settings
-from storage.locking import database_alone, sole_use
-from storage.store import database_file
+from storage.locking import sole_use
 
 
 @contextmanager
@@ -19,7 +18,6 @@ def only_bot(settings: Settings) -> Iterator[None]:
         "Slack": (settings.slack_api_url, secret(settings.slack_bot_token)),
     }
     with ExitStack() as stack:
-        stack.enter_context(database_alone(settings.home, database_file(settings.home, settings.database_url)))
         for platform, (server, token) in tokens.items():
             if token:
                 name = hashlib.sha256(f"{server} {token}".encode()).hexdigest()[:32]

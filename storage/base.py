@@ -4,12 +4,25 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar
 
-from sqlalchemy import DateTime, Dialect, Enum, ForeignKey, MetaData, TypeDecorator, UniqueConstraint
+from sqlalchemy import (
+    BigInteger,
+    DateTime,
+    Dialect,
+    Enum,
+    ForeignKey,
+    Integer,
+    MetaData,
+    String,
+    TypeDecorator,
+    UniqueConstraint,
+)
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column
 
 from storage.encryption import EncryptedText
 
 Secret = Annotated[str, EncryptedText]
+WHOLE = BigInteger().with_variant(Integer(), "sqlite")
+"""64 bits on both databases. SQLite numbers rows only in a column that is called INTEGER."""
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -23,6 +36,15 @@ class UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+class PlainText(TypeDecorator[str]):
+    impl = String
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        # PostgreSQL can neither store nor look for this character.
+        return value and value.replace("\0", "\N{REPLACEMENT CHARACTER}")
+
+
 class Row(DeclarativeBase):
     metadata = MetaData(
         naming_convention={
@@ -33,6 +55,8 @@ class Row(DeclarativeBase):
         }
     )
     type_annotation_map: ClassVar[dict[Any, Any]] = {
+        int: WHOLE,
+        str: PlainText,
         datetime: UtcTime,
         Secret: EncryptedText,
         StrEnum: Enum(StrEnum, native_enum=False, length=32, values_callable=lambda kind: list(map(str, kind))),

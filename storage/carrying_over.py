@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import column, delete, insert, select, table
+from sqlalchemy import delete, select
 
 from storage import courses, gaps, nudges, rosters, students
 from storage.base import Row
+from storage.databases import Database
 from storage.store import Session
 from storage.tables import Account, Choice, Consent, ConsentMode, Course, Gap, GapReason, Student
 
 # Platform, space, user, roster key, and the choice with its time.
 _Chosen = tuple[str, str, str, str | None, Choice, datetime]
-_SEQUENCES = table("sqlite_sequence", column("name"), column("seq"))
 # More ids than were given out since any backup, for when that cannot be looked up.
 _UNKNOWN_IDS = 10_000_000
 
@@ -26,7 +26,7 @@ class Latest:
     last_ids: Mapping[str, int]
 
 
-async def read(session: Session) -> Latest:
+async def read(session: Session, database: Database) -> Latest:
     choices = await session.execute(
         select(Course.platform, Course.space, Account.user, Student.roster_key, Consent.choice, Consent.since)
         .join_from(Course, Account)
@@ -35,12 +35,12 @@ async def read(session: Session) -> Latest:
         .where(Consent.choice != Choice.PRESUMED)
     )
     pauses = (await session.scalars(select(Gap).filter_by(reason=GapReason.PAUSED))).all()
-    return Latest(list(choices), await courses.all_courses(session), pauses, await _last_ids(session))
+    return Latest(list(choices), await courses.all_courses(session), pauses, await database.last_ids(session))
 
 
-async def apply(session: Session, latest: Latest | None) -> int | None:
+async def apply(session: Session, database: Database, latest: Latest | None) -> int | None:
     """Returns how many students had erased their data since, if that is known."""
-    await _skip_used_ids(session, latest)
+    await _skip_used_ids(session, database, latest)
     if latest is None:
         return None
     for each in latest.courses:
@@ -49,18 +49,13 @@ async def apply(session: Session, latest: Latest | None) -> int | None:
     return await _keep_choices(session, latest.choices)
 
 
-async def _last_ids(session: Session) -> dict[str, int]:
-    return dict((await session.execute(select(_SEQUENCES))).all())
-
-
-async def _skip_used_ids(session: Session, latest: Latest | None) -> None:
+async def _skip_used_ids(session: Session, database: Database, latest: Latest | None) -> None:
     """Buttons in the chat carry ids, and one from after the backup must not come to mean somebody else's row."""
-    own, rows = await _last_ids(session), []
+    last_ids = await database.last_ids(session)
     for name in Row.metadata.tables:
-        last = own.get(name, 0)
-        rows.append({"name": name, "seq": max(last, latest.last_ids.get(name, 0)) if latest else last + _UNKNOWN_IDS})
-    await session.execute(delete(_SEQUENCES))
-    await session.execute(insert(_SEQUENCES), rows)
+        last = last_ids.get(name, 0)
+        last_ids[name] = max(last, latest.last_ids.get(name, 0)) if latest else last + _UNKNOWN_IDS
+    await database.set_last_ids(session, last_ids)
 
 
 async def _keep_limits(session: Session, course: Course, latest: Course, pauses: Sequence[Gap]) -> None:

@@ -2,17 +2,20 @@
 
 import base64
 import hmac
+import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from sqlalchemy import Dialect, LargeBinary, TypeDecorator
 
 _FORMAT = b"\x01"
 _NONCE_BYTES = 12
 _KEY_BYTES = 32
+_log = logging.getLogger(__name__)
 
 
 class Cipher:
@@ -47,9 +50,13 @@ class Cipher:
         nonce = os.urandom(_NONCE_BYTES)
         return _FORMAT + nonce + self._aes.encrypt(nonce, text.encode(errors="replace"), _FORMAT)
 
-    def decrypt(self, stored: bytes) -> str:
+    def decrypt(self, stored: bytes) -> str | None:
+        """None if the value is damaged, or another key's."""
         nonce, sealed = stored[1 : 1 + _NONCE_BYTES], stored[1 + _NONCE_BYTES :]
-        return self._aes.decrypt(nonce, sealed, stored[:1]).decode()
+        try:
+            return self._aes.decrypt(nonce, sealed, stored[:1]).decode()
+        except (InvalidTag, TypeError, ValueError):
+            return None
 
     def fingerprint(self, text: str) -> str:
         """Equal for equal text, and no help in guessing it without the key."""
@@ -79,4 +86,9 @@ class EncryptedText(TypeDecorator[str]):
         return None if value is None else CIPHER_OF[dialect].encrypt(value)
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
-        return None if value is None else CIPHER_OF[dialect].decrypt(value)
+        if value is None:
+            return None
+        # An error would fail every query that meets this row, and with them a whole queue or report.
+        if (text := CIPHER_OF[dialect].decrypt(value)) is None:
+            _log.warning("A stored text is damaged, and is read as empty. Check the disk.")
+        return text or ""

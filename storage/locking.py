@@ -19,12 +19,3 @@ def sole_use(lock_file: Path, refusal: str) -> Iterator[None]:
         raise StoreError(refusal) from error
     with held:
         yield
-
-
-@contextmanager
-def database_alone(home: Path, file: Path) -> Iterator[None]:
-    home.mkdir(parents=True, exist_ok=True, mode=0o700)
-    if not file.parent.is_dir():
-        raise StoreError(f"Cannot open the database {file}: its folder does not exist. Check DESKMATE_DATABASE_URL.")
-    with sole_use(Path(f"{file.resolve()}.lock"), f"Another Deskmate is running on {file}. Stop it first."):
-        yield

@@ -7,34 +7,33 @@ from typing import Any
 from sqlalchemy import Column, LargeBinary, bindparam, select, type_coerce, update
 
 from storage.base import Row
+from storage.databases import Database, Use
 from storage.encryption import Cipher, EncryptedText, write_keys
 from storage.errors import StoreError
-from storage.locking import database_alone
-from storage.store import Session, database_file, open_store
+from storage.store import Session, open_database
 from storage.tables import KeyCheck
 
 _PAGE = 2000
 
 
-async def rotate_key(home: Path, url: str | None) -> int:
+async def rotate_key(home: Path, database: Database) -> int:
     """Returns how many values were encrypted again. The key file gains the new key first, so a crash loses nothing."""
-    file, key_file, draft = database_file(home, url), home / "key", home / "key.new"
-    if not file.is_file():
-        raise StoreError(f"There is no database at {file}. Use the bot's DESKMATE_HOME here.")
+    key_file, draft = home / "key", home / "key.new"
+    if not await database.exists():
+        raise StoreError(f"There is no database at {database.name}. Use the bot's settings here.")
     columns = [
         each for table in Row.metadata.tables.values() for each in table.c if isinstance(each.type, EncryptedText)
     ]
-    with database_alone(home, file):
-        async with open_store(home, url) as store:
-            new = store.cipher.successor()
-            draft.unlink(missing_ok=True)
-            write_keys(draft, [new, *Cipher.read_all(key_file)])
-            draft.replace(key_file)
-            _make_durable(home)
-            async with store.write() as session:
-                counts = [await _encrypt_again(session, column, store.cipher, new) for column in columns]
-                await session.execute(update(KeyCheck).values(fingerprint=new.check))
-            await store.scrub()
+    async with database.claim(Use.UPKEEP), open_database(home, database) as store:
+        new = store.cipher.successor()
+        draft.unlink(missing_ok=True)
+        write_keys(draft, [new, *Cipher.read_all(key_file)])
+        draft.replace(key_file)
+        _make_durable(home)
+        async with store.write() as session:
+            counts = [await _encrypt_again(session, column, store.cipher, new) for column in columns]
+            await session.execute(update(KeyCheck).values(fingerprint=new.check))
+        await store.scrub()
     return sum(counts)
 
 
@@ -55,6 +54,9 @@ async def _encrypt_again(session: Session, column: Column[Any], old: Cipher, new
         update(column.table).where(row_id == bindparam("row")).values({column: bindparam("sealed", type_=LargeBinary)})
     )
     while page := (await session.execute(query.where(row_id > last))).all():
-        await session.execute(change, [{"row": each, "sealed": new.encrypt(old.decrypt(text))} for each, text in page])
-        count, last = count + len(page), page[-1][0]
+        # A damaged value stays as it is.
+        opened = [(each, text) for each, sealed in page if (text := old.decrypt(sealed)) is not None]
+        if opened:
+            await session.execute(change, [{"row": each, "sealed": new.encrypt(text)} for each, text in opened])
+        count, last = count + len(opened), page[-1][0]
     return count

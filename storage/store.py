@@ -3,15 +3,17 @@
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
-from typing import Any
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, event, make_url, select, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
-from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, async_sessionmaker, create_async_engine
+from sqlalchemy import Connection, select
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, async_sessionmaker
 
+from storage.databases import Database, cannot_open, database_at
 from storage.encryption import CIPHER_OF, Cipher
 from storage.errors import StoreError
 from storage.tables import KeyCheck
@@ -20,9 +22,9 @@ Session = AsyncSession
 
 
 class Store:
-    def __init__(self, writer: AsyncEngine, reader: AsyncEngine, cipher: Cipher) -> None:
+    def __init__(self, database: Database, writer: AsyncEngine, reader: AsyncEngine, cipher: Cipher) -> None:
         CIPHER_OF[writer.dialect] = CIPHER_OF[reader.dialect] = cipher
-        self.cipher, self.fingerprint = cipher, cipher.fingerprint
+        self.database, self.cipher, self.fingerprint = database, cipher, cipher.fingerprint
         self._writer = writer
         self._writes = async_sessionmaker(writer, expire_on_commit=False)
         self._reads = async_sessionmaker(reader)
@@ -35,87 +37,60 @@ class Store:
         return self._reads()
 
     async def scrub(self) -> None:
-        """Clears deleted rows from the write-ahead log, where they would otherwise linger."""
-        async with self._writer.connect() as connection:
-            raw = await connection.get_raw_connection()
-            assert raw.driver_connection
-            await (await raw.driver_connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")).close()
+        """Call it after deleting something personal."""
+        await self.database.scrub(self._writer)
+
+
+def open_store(home: Path, url: str | None = None, *, durable: bool = True) -> AbstractAsyncContextManager[Store]:
+    """A store that is thrown away need not be durable, and is faster for it."""
+    return open_database(home, database_at(home, url), durable=durable)
 
 
 @asynccontextmanager
-async def open_store(home: Path, url: str | None = None, *, durable: bool = True) -> AsyncIterator[Store]:
-    """A store that is thrown away need not be durable, and is faster for it."""
-    file = database_file(home, url)
-    home.mkdir(parents=True, exist_ok=True, mode=0o700)
-    # One writer that locks as it begins: anything else loses updates or meets "database is locked".
-    writer = _engine(file, "BEGIN IMMEDIATE", durable, connections=1)
-    reader = _engine(file, "BEGIN", durable, connections=4)
+async def open_database(
+    home: Path, database: Database, *, durable: bool = True, migrate: bool = True
+) -> AsyncIterator[Store]:
+    """With `migrate` off, an older schema is refused and left as it is."""
+    make_home(home)
+    writer, reader = database.engines(durable=durable)
     try:
         try:
             async with writer.connect() as connection:
-                await connection.run_sync(_migrate)
+                await connection.run_sync(_migrate if migrate else _require_latest, database)
             async with async_sessionmaker(writer).begin() as session:
                 cipher = await _unlock(session, home / "key")
         except DBAPIError as error:
-            raise StoreError(
-                f"Cannot open the database {file} ({error.orig}). Check DESKMATE_HOME and DESKMATE_DATABASE_URL."
-            ) from error
+            raise cannot_open(database, error.orig) from error
         except CommandError as error:
-            raise StoreError(f"{file} was written by a newer Deskmate. Upgrade this one.") from error
-        yield Store(writer, reader, cipher)
+            raise StoreError(f"{database.name} was written by a newer Deskmate. Upgrade this one.") from error
+        yield Store(database, writer, reader, cipher)
     finally:
         await reader.dispose()
         await writer.dispose()
 
 
-def database_file(home: Path, url: str | None) -> Path:
-    if not url:
-        return home / "deskmate.db"
-    refusal = StoreError("DESKMATE_DATABASE_URL must name a SQLite file, as in sqlite:////srv/deskmate.db.")
-    try:
-        parsed = make_url(url)
-    except (ArgumentError, ValueError) as error:
-        raise refusal from error
-    if parsed.get_backend_name() != "sqlite" or not parsed.database or parsed.database == ":memory:":
-        raise refusal
-    return Path(parsed.database).expanduser()
+def make_home(home: Path) -> None:
+    home.mkdir(parents=True, exist_ok=True, mode=0o700)
 
 
-def _engine(file: Path, begin: str, durable: bool, connections: int) -> AsyncEngine:
-    engine = create_async_engine(
-        URL.create("sqlite+aiosqlite", database=str(file)),
-        pool_size=connections,
-        max_overflow=0,
-        pool_timeout=300,
-        hide_parameters=True,
-    )
-
-    @event.listens_for(engine.sync_engine, "connect")
-    def configure(connection: Any, _record: Any) -> None:
-        connection.isolation_level = None
-        synchronous = "FULL" if durable else "OFF"
-        for pragma in (
-            "journal_mode=WAL",
-            "foreign_keys=ON",
-            "secure_delete=ON",
-            f"synchronous={synchronous}",
-        ):
-            connection.execute(f"PRAGMA {pragma}")
-
-    event.listen(engine.sync_engine, "begin", lambda connection: connection.execute(text(begin)))
-    return engine
-
-
-def _migrate(connection: Connection) -> None:
+def migrations(connection: Connection) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "storage:migrations")
-    # SQLite alters a table by copying and dropping it, and the drop would cascade to every owned row.
-    driver = connection.connection.dbapi_connection
-    assert driver
-    driver.cursor().execute("PRAGMA foreign_keys=OFF")
-    with connection.begin():
-        command.upgrade(config, "head")
-    driver.cursor().execute("PRAGMA foreign_keys=ON")
+    return config
+
+
+def _migrate(connection: Connection, database: Database) -> None:
+    database.migrate(connection, lambda: command.upgrade(migrations(connection), "head"))
+
+
+def _require_latest(connection: Connection, database: Database) -> None:
+    scripts = ScriptDirectory.from_config(migrations(connection))
+    current = MigrationContext.configure(connection).get_current_revision()
+    if current is None or not scripts.get_revision(current).is_head:
+        raise StoreError(
+            f"{database.name} was written by an older Deskmate. Back it up with that one, or with pg_dump. "
+            "`deskmate run` then upgrades it."
+        )
 
 
 async def _unlock(session: Session, key_file: Path) -> Cipher:

@@ -54,6 +54,14 @@ def run(context: typer.Context) -> None:
 
 
 @app.command()
+def worker(context: typer.Context) -> None:
+    """Take a share of the bot's scoring, replies and reports. Needs PostgreSQL."""
+    from bot.serving import serve_as_worker
+
+    asyncio.run(serve_as_worker(context.obj))
+
+
+@app.command()
 def classify(
     context: typer.Context,
     file: Annotated[Path | None, typer.Argument(help="A text file. Without one, standard input.")] = None,

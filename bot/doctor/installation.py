@@ -15,7 +15,9 @@ from bot.doctor.course import NO_COURSE, CourseChecks
 from bot.doctor.results import Result, Status, attempt, failure, of_finding
 from bot.settings import ENV_FILE, Settings, examine_settings
 from storage import courses, health, reading
-from storage.store import Store, database_file
+from storage.databases import database_at
+from storage.sqlite import SqliteFile
+from storage.store import Store
 from storage.tables import Course
 
 Section = tuple[str, list[Result]]
@@ -74,16 +76,17 @@ class _Doctor:
 
     async def open_database(self) -> list[Result]:
         home = self._settings.home
-        file = database_file(home, self._settings.database_url)
-        if not file.exists():
+        found = database_at(home, self._settings.database_url)
+        file = found.file if isinstance(found, SqliteFile) else None
+        if not await found.exists():
             self._knows_courses = True
-            if self._settings.database_url and not file.parent.is_dir():
+            if self._settings.database_url and file and not file.parent.is_dir():
                 return [failure(machine.DATABASE, f"There is no folder {file.parent}. Correct DESKMATE_DATABASE_URL.")]
             remedy = "`deskmate run` makes it and its key. If it has run before, check DESKMATE_HOME."
-            return [Result(machine.DATABASE, Status.WARNING, f"There is no {file} yet.", remedy)]
-        store = self._store = await self._stack.enter_async_context(health.open_copy(home, file))
+            return [Result(machine.DATABASE, Status.WARNING, f"There is no {found.name} yet.", remedy)]
+        store = self._store = await self._stack.enter_async_context(health.open_copy(home, found))
         database = await machine.database(store)
-        if not os.access(file, os.W_OK):
+        if file and not os.access(file, os.W_OK):
             database = failure(machine.DATABASE, f"I cannot write to {file}. Give this user that file.")
         async with store.read() as session:
             self.courses = {(each.platform, each.space): each for each in await courses.all_courses(session)}

@@ -1,19 +1,24 @@
 """The job that answers a pairing's waiting messages, all of them with one reply."""
 
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from adapters.cards import Button, card
 from adapters.events import Place
+from bot.crew import Crew, Work
 from bot.partner import buttons, pairing, records, script
 from bot.partner.budget import Budgeted
+from bot.partner.models.busy import TooBusy
 from bot.partner.moves import choose
 from bot.partner.observing import observe
 from bot.partner.privacy import Anonymiser
 from bot.partner.situation import Move, Setting, Situation
 from bot.partner.tools import Tools
 from bot.partner.turn import Reply, take_turn
+from bot.runner import Job
 from bot.services import Services
 from storage import courses, messages, pairings, students
 from storage.store import Session
@@ -24,15 +29,40 @@ _TEAM_TALK_MESSAGES = 12
 _QUIET_FOR_MESSAGES = 8
 # A reply is worded again for a message that arrives meanwhile, but not for ever.
 _PATIENCE = timedelta(seconds=20)
+_AT_ONCE = 32
+# The embedded model writes one reply at a time, so a process leaves further ones for other workers.
+_AT_ONCE_WHERE_EMBEDDED = 2
+# Scripted lines then clear a queue that the workers cannot keep up with.
+_TOO_LATE_FOR_EMBEDDED = timedelta(seconds=30)
 _OFFERS_BUTTONS = (Move.POINT_AT_FAILURE, Move.POINT_AT_ERROR, Move.CELEBRATE, Move.REMIND_TO_SWAP, Move.ACKNOWLEDGE)
 
 
-async def due(services: Services) -> Sequence[int]:
+def job(services: Services, tools: Tools, crew: Crew) -> Job:
+    at_once = _AT_ONCE_WHERE_EMBEDDED if tools.model.embedded else _AT_ONCE
+    work = crew.share("reply", partial(_reply, services, tools), at_once)
+    return Job("reply", partial(_due, services), partial(_with_typing, services, work), _AT_ONCE * crew.scale)
+
+
+async def _due(services: Services) -> Sequence[int]:
     async with services.store.read() as session:
         return await pairings.awaiting_reply(session, services.platforms, services.clock() - services.reply_delay)
 
 
-async def reply(services: Services, tools: Tools, pairing_id: int) -> None:
+async def _with_typing(services: Services, work: Work[[int]], pairing_id: int) -> None:
+    typing: AbstractAsyncContextManager[None] = nullcontext()
+    async with services.store.read() as session:
+        current = await pairings.find(session, pairing_id)
+        asked = [turn for turn in await pairings.turns(session, pairing_id) if turn.awaits_reply and not turn.overheard]
+        if current and asked:
+            course = await courses.of_student(session, current.student_id)
+            channel = (await pairing.seats(session, current)).get(asked[-1].student_id, current.channel)
+            place = Place(course.platform, course.space, channel, current.thread)
+            typing = services.platforms[course.platform].typing(place, asked[-1].external_id)
+    async with typing:
+        await work(pairing_id)
+
+
+async def _reply(services: Services, tools: Tools, pairing_id: int) -> None:
     async with services.store.read() as session:
         current = await pairings.find(session, pairing_id)
         turns = await pairings.turns(session, pairing_id)
@@ -42,19 +72,16 @@ async def reply(services: Services, tools: Tools, pairing_id: int) -> None:
         course = await courses.of_student(session, current.student_id)
         setting = await _setting(session, course, current, turns)
         asker = next((turn for turn in reversed(waiting) if not turn.overheard), waiting[-1])
-        channel = (await pairing.seats(session, current)).get(asker.student_id, current.channel)
         if not tools.model.embedded:
             model = Budgeted(tools.model, services, course, asker.student_id)
             tools = replace(tools, model=model, anonymiser=Anonymiser(await students.names(session, course.id)))
+        elif services.clock() - waiting[-1].said_at > _TOO_LATE_FOR_EMBEDDED:
+            tools = replace(tools, model=TooBusy(tools.model.context_tokens))
 
     lines = list(zip(records.lines_of(turns), turns, strict=True))
     earlier, new = ([line for line, turn in lines if turn.awaits_reply is is_new] for is_new in (False, True))
     situation = await observe(records.exercise_of(current), earlier, new, setting, tools.workbench)
-    answer = None
-    if move := choose(situation):
-        place = Place(course.platform, course.space, channel, current.thread)
-        async with services.platforms[course.platform].typing(place, asker.external_id):
-            answer = await take_turn(move, situation, tools)
+    answer = await take_turn(move, situation, tools) if (move := choose(situation)) else None
 
     async with services.store.write() as session:
         now, ids = services.clock(), [turn.id for turn in waiting]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from adapters.cards import Card, File, card
 from bot import outbox
+from bot.crew import Work
 from bot.report_channel import exposure
 from bot.reports import handling, language
 from bot.reports.digest import digest
@@ -39,15 +40,23 @@ async def due(services: Services) -> Sequence[int]:
         return [report.id for report in ready if not await reading.owes(session, report.course_id)]
 
 
-async def publish(services: Services, report_id: int) -> None:
+async def publish(services: Services, built_by: Work[[int, str | None, bool]], report_id: int) -> None:
+    async with services.store.read() as session:
+        if (report := await reports.find(session, report_id)) is None or report.built:
+            return
+        course = await courses.get(session, report.course_id)
+    channel = course.report_channel if report.staff_id is None else None
+    # First, since the job is tried again for as long as the platform is busy.
+    exposed = bool(channel and (await exposure(services, course, channel)).problem)
+    await built_by(report_id, channel, exposed)
+
+
+async def build(services: Services, report_id: int, channel: str | None, exposed: bool) -> None:
     async with services.store.read() as session:
         if (report := await reports.find(session, report_id)) is None or report.built:
             return
         course = await courses.get(session, report.course_id)
         readers = await _private_readers(session, report)
-    channel = course.report_channel if report.staff_id is None else None
-    # First, since the job is tried again for as long as the platform is busy.
-    exposed = channel and (await exposure(services, course, channel)).problem
     # A weekly report always rates its week. The others show the latest rated period until that is a week old.
     weekly = report.key.startswith(SCHEDULED) and course.report_day != EVERY_DAY
     period = Period(report.starts_at, report.ends_at)
@@ -90,7 +99,7 @@ def _cards(figures: CourseFigures, report_id: int, title: str) -> list[Card]:
 async def _queue(services: Services, report_id: int, figures: CourseFigures, copies: Sequence[_Copy]) -> None:
     now = services.clock()
     async with services.store.write() as session:
-        if (report := await reports.find(session, report_id)) is None:
+        if (report := await reports.find(session, report_id)) is None or report.built:
             return
         report.built = True
         for team in figures.teams:

@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 
 from adapters.cards import File
+from bot.crew import Crew
 from bot.reports import buttons, commands, language, publishing, schedule
 from bot.reports.figures import Period
 from bot.reports.files import report_files
@@ -16,10 +17,11 @@ from storage.tables import Course
 ACTIONS = (*commands.ACTIONS, *buttons.ACTIONS)
 
 
-def jobs(services: Services) -> list[Job]:
+def jobs(services: Services, crew: Crew) -> list[Job]:
+    build = crew.share("report", partial(publishing.build, services))
     return [
         Job("schedule", partial(schedule.due, services), partial(schedule.order_report, services)),
-        Job("report", partial(publishing.due, services), partial(publishing.publish, services)),
+        Job("report", partial(publishing.due, services), partial(publishing.publish, services, build), crew.scale),
         Job("expire-note", partial(buttons.expired_notes, services), partial(buttons.remove_note, services)),
     ]
 

@@ -92,7 +92,7 @@ async def test_one_process_serves_both_platforms_and_stops_cleanly(
             "Slack refused DESKMATE_SLACK_BOT_TOKEN (invalid_auth)",
         ),
         ({"DISCORD_TOKEN": "", "SLACK_APP_TOKEN": BOT_TOKEN}, "Slack refused DESKMATE_SLACK_APP_TOKEN"),
-        ({"DATABASE_URL": "postgresql://me:secret@127.0.0.1/db"}, "must name a SQLite file"),
+        ({"DATABASE_URL": "mysql://me:secret@127.0.0.1/db"}, "must name a SQLite file or a PostgreSQL database"),
         ({"DATABASE_URL": "sqlite:///absent/folder.db"}, "Cannot open the database absent/folder.db"),
     ],
 )

@@ -14,9 +14,8 @@ from storage.tables import Context, Course, Gap, Message, Nudge, Team, Turn
 from storage.tables.reading import Absence, Backlog
 from tests.support.campus import ADMIN
 from tests.support.lines import OTHERING
-from tests.support.slack_campus import SlackCampus
 
-on_one_platform = pytest.mark.parametrize("campus", [SlackCampus], ids=["slack"], indirect=True)
+on_one_platform = pytest.mark.parametrize("campus", ["slack-postgresql"], indirect=True)
 
 
 @pytest.fixture

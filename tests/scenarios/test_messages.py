@@ -100,12 +100,15 @@ async def test_a_deleted_channel_takes_its_messages_and_unsent_nudges_along(camp
     assert await campus.rows(Team) == await campus.rows(Message) == await campus.inbox("Bo") == []
 
 
-async def test_text_is_unreadable_on_disk_and_expires_while_counts_stay(campus, caplog):
+async def test_text_is_unreadable_on_disk_and_expires_while_counts_stay(campus, caplog, request):
     caplog.set_level("INFO")
     await campus.set_up_course()
     await campus.say("Ana Ruiz", "otters", OTHERING)
     await campus.say("Ana Ruiz", None, "my secret algorithm")
-    on_disk = b"".join(file.read_bytes() for file in campus.home.iterdir())
+    files = (
+        request.getfixturevalue("postgres").files(campus.database_url) if campus.database_url else campus.home.iterdir()
+    )
+    on_disk = b"".join(file.read_bytes() for file in files)
     assert b"otters" in on_disk
     for private in ("actually know git", "secret algorithm", "Ana Ruiz"):
         assert private.encode() not in on_disk

@@ -6,15 +6,14 @@ from datetime import UTC, datetime
 import pytest
 from alembic import command
 from alembic.autogenerate import compare_metadata
-from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlalchemy import String, column, create_engine, table, text
 
-from storage import courses
-from storage.base import Row
+from storage import courses, pairings, students
+from storage.base import PlainText, Row
 from storage.encryption import CIPHER_OF, Cipher
 from storage.errors import StoreError
-from storage.store import open_store
+from storage.store import migrations, open_store
 from storage.tables import Course, Outgoing, Pairing, Student, Turn
 from tests.support.dump import IN_EXPORT, NOT_IN_EXPORT
 from tests.support.rows import rows
@@ -36,11 +35,23 @@ async def add_student(store, name):
         session.add(Student(course_id=(await courses.ensure(session, "slack", "T1", "Intro")).id, name=name))
 
 
-async def test_the_migrations_build_exactly_the_tables(store, tmp_path):
-    engine = create_engine(f"sqlite:///{tmp_path}/home/deskmate.db")
-    with engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
-    engine.dispose()
+@pytest.fixture
+def opening(tmp_path, database_url):
+    return lambda: open_store(tmp_path / "home", database_url, durable=False)
+
+
+@pytest.fixture
+async def store(opening):
+    async with opening() as opened:
+        yield opened
+
+
+async def test_the_migrations_build_exactly_the_tables(store):
+    async with store.read() as session:
+        connection = await session.connection()
+        assert (
+            await connection.run_sync(lambda it: compare_metadata(MigrationContext.configure(it), Row.metadata)) == []
+        )
 
 
 async def test_a_database_of_the_first_schema_opens_whole(tmp_path):
@@ -60,9 +71,7 @@ async def test_a_database_of_the_first_schema_opens_whole(tmp_path):
     engine = create_engine(f"sqlite:///{tmp_path}/deskmate.db")
     CIPHER_OF[engine.dialect] = cipher
     with engine.begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", "storage:migrations")
-        command.upgrade(config, "0001")
+        command.upgrade(migrations(connection), "0001")
         for name, values in written:
             columns = [column(each, Row.metadata.tables[name].c[each].type) for each in values]
             connection.execute(table(name, *columns).insert().values(values))
@@ -109,15 +118,17 @@ def test_no_row_points_at_something_deleted(owner):
 
 
 def test_a_new_text_column_is_encrypted_or_listed_as_plain():
-    plain = [each for table in Row.metadata.tables.values() for each in table.c if isinstance(each.type, String)]
+    plain = [
+        each for table in Row.metadata.tables.values() for each in table.c if isinstance(each.type, String | PlainText)
+    ]
     assert [str(each) for each in plain if not {each.name, str(each)} & PLAIN_COLUMNS] == []
 
 
-async def test_the_key_is_private_and_opens_the_text_again(tmp_path):
-    async with open_store(tmp_path) as store:
+async def test_the_key_is_private_and_opens_the_text_again(opening, tmp_path):
+    async with opening() as store:
         await add_student(store, "Zoë 王")
-    assert (tmp_path / "key").stat().st_mode & 0o077 == 0
-    async with open_store(tmp_path) as store:
+    assert (tmp_path / "home" / "key").stat().st_mode & 0o077 == 0
+    async with opening() as store:
         assert [student.name for student in await rows(store, Student)] == ["Zoë 王"]
 
 
@@ -129,39 +140,67 @@ async def test_the_key_is_private_and_opens_the_text_again(tmp_path):
         (lambda key: (key.unlink(), Cipher.create(key)), "belongs to another database"),
     ],
 )
-async def test_without_its_key_a_database_is_refused_and_left_whole(tmp_path, spoil, cause):
-    async with open_store(tmp_path) as store:
+async def test_without_its_key_a_database_is_refused_and_left_whole(opening, tmp_path, spoil, cause):
+    async with opening() as store:
         await add_student(store, "Bo")
-    key = tmp_path / "key"
+    key = tmp_path / "home" / "key"
     original = key.read_bytes()
     spoil(key)
     with pytest.raises(StoreError, match=cause):
-        async with open_store(tmp_path):
+        async with opening():
             pass
     key.write_bytes(original)
-    async with open_store(tmp_path) as store:
+    async with opening() as store:
         assert [student.name for student in await rows(store, Student)] == ["Bo"]
 
 
-async def test_a_database_from_a_newer_release_is_refused(store, tmp_path):
+async def test_a_database_from_a_newer_release_is_refused(store, opening):
     async with store.write() as session:
         await session.execute(text("update alembic_version set version_num = '9999'"))
     with pytest.raises(StoreError, match="newer Deskmate"):
-        async with open_store(tmp_path / "home"):
+        async with opening():
             pass
 
 
-async def test_concurrent_writers_lose_no_update(store):
+async def test_concurrent_writers_lose_no_update(store, opening):
     await add_student(store, "Bo")
 
-    async def increment():
-        async with store.write() as session:
+    async def increment(through):
+        async with through.write() as session:
             (await courses.get(session, 1)).report_hour += 1
 
-    await asyncio.gather(*(increment() for _ in range(100)))
+    async with opening() as another:
+        await asyncio.gather(*(increment(through) for _ in range(50) for through in (store, another)))
     assert (await rows(store, Course))[0].report_hour == 109
 
 
+async def test_a_reader_sees_one_moment(store):
+    await add_student(store, "Bo")
+    async with store.read() as session:
+        before = await students.names(session, 1)
+        await add_student(store, "Cleo")
+        assert await students.names(session, 1) == before == ["Bo"]
+
+
+async def test_any_name_and_any_number_from_a_button_can_be_stored_and_looked_for(store):
+    async with store.write() as session:
+        await courses.ensure(session, "slack", "T\0", "Intro\0 王")
+    async with store.read() as session:
+        assert (await courses.find(session, "slack", "T\0")).name == "Intro\ufffd 王"
+        assert await pairings.find(session, 10**18 - 1) is None
+
+
+async def test_a_damaged_text_is_read_as_empty_and_fails_no_query(store, caplog):
+    for name in ("Ana", "Bo", "Cleo"):
+        await add_student(store, name)
+    async with store.write() as session:
+        await session.execute(text("update students set name = substr(name, 1, 20) where id = 1"))
+        await session.execute(text("update students set name = substr(name, 1, 3) where id = 2"))
+    assert [student.name for student in await rows(store, Student)] == ["", "", "Cleo"]
+    assert "damaged" in caplog.text
+
+
+@pytest.mark.parametrize("database_url", [None])
 async def test_scrubbing_leaves_no_trace_of_a_deleted_row(store, tmp_path):
     def on_disk():
         return b"".join(file.read_bytes() for file in (tmp_path / "home").iterdir())

@@ -1,16 +1,16 @@
 """Backups, restoring and key rotation."""
 
 import asyncio
-import sqlite3
-from contextlib import closing
+import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import text
 
 from storage import backups, courses, gaps, health, rosters, rotation, students
+from storage.databases import Use, database_at
 from storage.encryption import Cipher
 from storage.errors import StoreError
-from storage.locking import database_alone
 from storage.store import open_store
 from storage.tables import Choice, ConsentMode, Context, Course, Gap, GapReason, HelpRequest, Message, Student, Team
 from tests.support.command import deskmate
@@ -18,6 +18,7 @@ from tests.support.rows import rows
 
 THEN = datetime(2027, 3, 10, tzinfo=UTC)
 LATER = THEN + timedelta(days=1)
+sqlite_only = pytest.mark.parametrize("database_url", [None])
 USERS = ("ana", "bo", "cleo", "dan")
 
 
@@ -29,14 +30,32 @@ async def write(store, user, text):
         session.add(Message(team_id=1, student_id=student.student_id, **said))
 
 
+def url():
+    return os.environ.get("DESKMATE_DATABASE_URL")
+
+
+def database(home):
+    return database_at(home, url())
+
+
+def opening(home):
+    return open_store(home, url(), durable=False)
+
+
+async def back_up(home, file):
+    await backups.back_up(home, database(home), file)
+
+
 async def texts(home):
-    async with open_store(home) as store:
+    async with opening(home) as store:
         return [message.text for message in await rows(store, Message)]
 
 
 @pytest.fixture
-async def home(tmp_path):
-    async with open_store(tmp_path / "home", durable=False) as store:
+async def home(tmp_path, database_url, monkeypatch):
+    if database_url:
+        monkeypatch.setenv("DESKMATE_DATABASE_URL", database_url)
+    async with opening(tmp_path / "home") as store:
         async with store.write() as session:
             course = await courses.ensure(session, "slack", "T1", "Intro")
             session.add(Team(course_id=course.id, channel="C1", name="Otters", registered_at=THEN))
@@ -48,14 +67,14 @@ async def home(tmp_path):
 
 
 async def restore(home, file):
-    return await backups.restore(home, home / "deskmate.db", file, LATER)
+    return await backups.restore(home, database(home), file, LATER)
 
 
 async def test_the_commands_back_up_rotate_and_restore(home, tmp_path):
     assert (await deskmate("backup", "monday #1?.db")).status == 0
     assert (tmp_path / "monday #1?.db").stat().st_mode & 0o077 == 0
     assert "Encrypted 8 values" in (await deskmate("rotate-key")).out
-    async with open_store(home) as store:
+    async with opening(home) as store:
         await write(store, "bo", "later")
     assert "kept, with 0 erasures" in (await deskmate("restore", "monday #1?.db")).out
     assert await texts(home) == list(USERS)
@@ -65,9 +84,9 @@ async def test_the_commands_back_up_rotate_and_restore(home, tmp_path):
 
 
 async def test_a_backup_taken_amid_writes_is_one_moment(home, tmp_path):
-    async with open_store(home, durable=False) as store:
+    async with opening(home) as store:
         await write(store, "bo", "0")
-        copying = asyncio.create_task(asyncio.to_thread(backups.back_up, home / "deskmate.db", tmp_path / "copy.db"))
+        copying = asyncio.create_task(back_up(home, tmp_path / "copy.db"))
         for number in range(1, 40):
             await write(store, "bo", str(number))
         await copying
@@ -79,8 +98,8 @@ async def test_a_backup_taken_amid_writes_is_one_moment(home, tmp_path):
 
 
 async def test_a_restore_undoes_no_choice(home, tmp_path):
-    backups.back_up(home / "deskmate.db", tmp_path / "copy.db")
-    async with open_store(home) as store, store.write() as session:
+    await back_up(home, tmp_path / "copy.db")
+    async with opening(home) as store, store.write() as session:
         await students.opt_out(session, 1, "ana", LATER)
         await students.opt_out(session, 1, "bo", LATER)
         await students.opt_in(session, 1, "bo", "Bo", Choice.WITH_TIPS, LATER)
@@ -88,7 +107,7 @@ async def test_a_restore_undoes_no_choice(home, tmp_path):
         await students.opt_in(session, 1, "eve", "Eve", Choice.WITH_TIPS, LATER)
     assert (await restore(home, tmp_path / "copy.db")).erased == 2
     assert await texts(home) == ["cleo", "dan"]
-    async with open_store(home) as store, store.read() as session:
+    async with opening(home) as store, store.read() as session:
         consents = [(await students.find(session, 1, user)).consent for user in (*USERS, "eve")]
         assert "Ana" not in await students.names(session, 1)
     assert [(each.choice, each.since) for each in consents] == [
@@ -101,53 +120,56 @@ async def test_a_restore_undoes_no_choice(home, tmp_path):
 
 
 async def test_a_restore_erases_the_roster_entry_of_a_student_who_linked_and_left_since(home, tmp_path):
-    async with open_store(home) as store:
+    async with opening(home) as store:
         async with store.write() as session:
             session.add(Student(course_id=1, name="Eve Moss", email="eve@example.edu", roster_key="name=1"))
-        backups.back_up(home / "deskmate.db", tmp_path / "copy.db")
+        await back_up(home, tmp_path / "copy.db")
         async with store.write() as session:
             await rosters.link(session, *await rosters.unlinked(session, 1), "eve", LATER)
             await students.opt_out(session, 1, "eve", LATER)
     await restore(home, tmp_path / "copy.db")
-    async with open_store(home) as store:
+    async with opening(home) as store:
         assert [(each.name, each.email) for each in await rows(store, Student) if each.roster_key] == [(None, None)]
 
 
 async def test_a_restore_keeps_a_pause_and_a_return_to_opt_in(home, tmp_path):
-    async with open_store(home) as store:
+    async with opening(home) as store:
         async with store.write() as session:
             (await courses.get(session, 1)).consent_mode = ConsentMode.NOTICE
             await students.join_team(session, 1, [(await students.enrol(session, 1, "eve")).student_id], THEN)
         await write(store, "eve", "presumed")
-        backups.back_up(home / "deskmate.db", tmp_path / "copy.db")
+        await back_up(home, tmp_path / "copy.db")
         async with store.write() as session:
             course = await courses.get(session, 1)
             course.consent_mode, course.paused = ConsentMode.OPT_IN, True
             gaps.add(session, 1, None, GapReason.PAUSED, LATER, None)
     await restore(home, tmp_path / "copy.db")
     assert await texts(home) == list(USERS)
-    async with open_store(home) as store:
+    async with opening(home) as store:
         assert [(each.paused, each.consent_mode) for each in await rows(store, Course)] == [(True, "opt-in")]
         assert [(each.starts_at, each.ends_at) for each in await rows(store, Gap)] == [(LATER, None)]
 
 
 @pytest.mark.parametrize("ruined", [False, True])
-async def test_no_id_from_after_the_backup_is_given_out_again(home, tmp_path, ruined):
+async def test_no_id_from_after_the_backup_is_given_out_again(home, tmp_path, ruined, monkeypatch, request):
     async def new_request():
-        async with open_store(home) as store, store.write() as session:
+        async with opening(home) as store, store.write() as session:
             session.add(request := HelpRequest(student_id=1, written_at=LATER))
         return request.id
 
-    backups.back_up(home / "deskmate.db", tmp_path / "copy.db")
+    await back_up(home, tmp_path / "copy.db")
     lost = await new_request()
-    if ruined:
+    if ruined and url():
+        monkeypatch.setenv("DESKMATE_DATABASE_URL", request.getfixturevalue("postgres").new_database())
+    elif ruined:
         (home / "deskmate.db").write_text("ruined" * 1000)
     await restore(home, tmp_path / "copy.db")
     assert await new_request() > lost
 
 
+@sqlite_only
 async def test_a_ruined_database_is_replaced_and_kept(home, tmp_path):
-    backups.back_up(home / "deskmate.db", tmp_path / "copy.db")
+    await back_up(home, tmp_path / "copy.db")
     (home / "deskmate.db").write_text("ruined" * 1000)
     done = await restore(home, tmp_path / "copy.db")
     assert (done.erased, (done.replaced / "deskmate.db").read_text()[:6]) == (None, "ruined")
@@ -164,7 +186,7 @@ async def test_a_ruined_database_is_replaced_and_kept(home, tmp_path):
     ],
 )
 async def test_a_bad_backup_changes_nothing(home, tmp_path, spoil, cause):
-    backups.back_up(home / "deskmate.db", tmp_path / "copy.db")
+    await back_up(home, tmp_path / "copy.db")
     spoil(tmp_path / "copy.db")
     with pytest.raises(StoreError, match=cause):
         await restore(home, tmp_path / "copy.db")
@@ -172,8 +194,9 @@ async def test_a_bad_backup_changes_nothing(home, tmp_path, spoil, cause):
     assert list(home.glob("replaced-*")) == []
 
 
+@sqlite_only
 async def test_a_new_machine_needs_the_key(home, tmp_path):
-    backups.back_up(home / "deskmate.db", tmp_path / "copy.db")
+    await back_up(home, tmp_path / "copy.db")
     with pytest.raises(StoreError, match="is missing"):
         await restore(tmp_path / "new", tmp_path / "copy.db")
     (tmp_path / "new" / "key").write_bytes((home / "key").read_bytes())
@@ -183,14 +206,14 @@ async def test_a_new_machine_needs_the_key(home, tmp_path):
 
 async def test_a_backup_overwrites_nothing(home):
     with pytest.raises(StoreError, match="exists already"):
-        backups.back_up(home / "deskmate.db", home / "key")
+        await back_up(home, home / "key")
     assert await texts(home) == list(USERS)
 
 
 async def test_a_database_in_use_is_neither_replaced_nor_rewritten(home, tmp_path):
-    with database_alone(home, home / "deskmate.db"):
-        backups.back_up(home / "deskmate.db", tmp_path / "copy.db")
-        for change in (restore(home, tmp_path / "copy.db"), rotation.rotate_key(home, None)):
+    async with database(home).claim(Use.BOT):
+        await back_up(home, tmp_path / "copy.db")
+        for change in (restore(home, tmp_path / "copy.db"), rotation.rotate_key(home, database(home))):
             with pytest.raises(StoreError, match="Another Deskmate is running"):
                 await change
 
@@ -198,11 +221,11 @@ async def test_a_database_in_use_is_neither_replaced_nor_rewritten(home, tmp_pat
 async def test_after_rotation_the_old_key_opens_nothing_and_fingerprints_still_match(home, monkeypatch):
     monkeypatch.setattr(rotation, "_PAGE", 3)
     [old] = Cipher.read_all(home / "key")
-    with closing(sqlite3.connect(home / "deskmate.db")) as database:
-        sealed = [text for (text,) in database.execute("select text from messages")]
-    await rotation.rotate_key(home, None)
-    await rotation.rotate_key(home, None)
-    assert not any(text in file.read_bytes() for file in home.iterdir() for text in sealed)
+    async with opening(home) as store, store.read() as session:
+        sealed = (await session.scalars(text("select text from messages"))).all()
+    await rotation.rotate_key(home, database(home))
+    await rotation.rotate_key(home, database(home))
+    assert not any(each in file.read_bytes() for file in home.iterdir() for each in sealed)
     assert (home / "key").stat().st_mode & 0o077 == 0
 
     newest, _, _ = (home / "key").read_bytes().split()
@@ -211,7 +234,7 @@ async def test_after_rotation_the_old_key_opens_nothing_and_fingerprints_still_m
         await texts(home)
     (home / "key").write_bytes(newest)
     assert await texts(home) == list(USERS)
-    async with open_store(home) as store:
+    async with opening(home) as store:
         assert [each.name for each in await rows(store, Student)] == [user.title() for user in USERS]
         assert store.fingerprint("a roster id") == old.fingerprint("a roster id")
         assert await health.key_fits(store)
@@ -228,7 +251,14 @@ async def test_a_rotation_that_stops_midway_loses_nothing(home, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Cipher, "encrypt", failing)
         with pytest.raises(OSError, match="disk full"):
-            await rotation.rotate_key(home, None)
+            await rotation.rotate_key(home, database(home))
     assert await texts(home) == list(USERS)
-    assert await rotation.rotate_key(home, None) == 8
+    assert await rotation.rotate_key(home, database(home)) == 8
     assert await texts(home) == list(USERS)
+
+
+async def test_a_rotation_passes_over_a_damaged_value(home):
+    async with opening(home) as store, store.write() as session:
+        await session.execute(text("update messages set text = substr(text, 1, 20) where id = 2"))
+    assert await rotation.rotate_key(home, database(home)) == 7
+    assert await texts(home) == ["ana", "", "cleo", "dan"]

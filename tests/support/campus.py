@@ -38,8 +38,8 @@ class Seen:
 class Campus:
     """Every action returns once the bot has done all that follows from it, unless `runs_jobs` is off."""
 
-    def __init__(self, home, classifier, model_server):
-        self.home, self.model_server = home, model_server
+    def __init__(self, home, classifier, model_server, database_url=None):
+        self.home, self.model_server, self.database_url = home, model_server, database_url
         self._classifier = classifier
         self.runs_jobs = True
         # For `Services`, and for the model's `Settings`. Both are read at a restart.
@@ -47,7 +47,7 @@ class Campus:
 
     async def _new_bot(self, clock):
         self._process = AsyncExitStack()
-        self.store = await self._process.enter_async_context(open_store(self.home, durable=False))
+        self.store = await self._process.enter_async_context(open_store(self.home, self.database_url, durable=False))
         model = model_for(Settings(llm_url=f"{self.model_server.url}/v1", llm_model="test", **self.model_settings))
         tools = Tools(model, Workbench(Sandbox(sandbox_folder())), self._classifier)
         self._process.push_async_callback(tools.close)

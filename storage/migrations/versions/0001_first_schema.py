@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from storage.base import WHOLE
+
 revision = "0001"
 down_revision = None
 
@@ -10,14 +12,14 @@ down_revision = None
 def upgrade() -> None:
     op.create_table(
         "courses",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
         sa.Column("platform", sa.String(), nullable=False),
         sa.Column("space", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("time_zone", sa.String(), nullable=False),
         sa.Column("report_channel", sa.String(), nullable=True),
         sa.Column("report_day", sa.String(), nullable=False),
-        sa.Column("report_hour", sa.Integer(), nullable=False),
+        sa.Column("report_hour", WHOLE, nullable=False),
         sa.Column("next_report_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_courses"),
         sa.UniqueConstraint("platform", "space", name="uq_courses_platform_space"),
@@ -25,7 +27,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "deletions",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
         sa.Column("fingerprint", sa.String(), nullable=False),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_deletions"),
@@ -35,14 +37,14 @@ def upgrade() -> None:
     op.create_index("ix_deletions_expires_at", "deletions", ["expires_at"])
     op.create_table(
         "key_checks",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
         sa.Column("fingerprint", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_key_checks"),
     )
     op.create_table(
         "reports",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("course_id", WHOLE, nullable=False),
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("starts_at", sa.DateTime(), nullable=False),
         sa.Column("ends_at", sa.DateTime(), nullable=False),
@@ -56,8 +58,8 @@ def upgrade() -> None:
     op.create_index("ix_reports_course_id", "reports", ["course_id"])
     op.create_table(
         "staff",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("course_id", WHOLE, nullable=False),
         sa.Column("user", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name="fk_staff_course_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_staff"),
@@ -67,8 +69,8 @@ def upgrade() -> None:
     op.create_index("ix_staff_course_id", "staff", ["course_id"])
     op.create_table(
         "students",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("course_id", WHOLE, nullable=False),
         sa.Column("name", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name="fk_students_course_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_students"),
@@ -77,8 +79,8 @@ def upgrade() -> None:
     op.create_index("ix_students_course_id", "students", ["course_id"])
     op.create_table(
         "teams",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("course_id", WHOLE, nullable=False),
         sa.Column("channel", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("registered_at", sa.DateTime(), nullable=False),
@@ -90,9 +92,9 @@ def upgrade() -> None:
     op.create_index("ix_teams_course_id", "teams", ["course_id"])
     op.create_table(
         "accounts",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("student_id", sa.Integer(), nullable=False),
-        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("student_id", WHOLE, nullable=False),
+        sa.Column("course_id", WHOLE, nullable=False),
         sa.Column("user", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name="fk_accounts_course_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["student_id"], ["students.id"], name="fk_accounts_student_id", ondelete="CASCADE"),
@@ -104,8 +106,8 @@ def upgrade() -> None:
     op.create_index("ix_accounts_student_id", "accounts", ["student_id"])
     op.create_table(
         "consents",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("student_id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("student_id", WHOLE, nullable=False),
         sa.Column("choice", sa.String(length=32), nullable=False),
         sa.Column("since", sa.DateTime(), nullable=False),
         sa.Column("tips_paused_until", sa.DateTime(), nullable=True),
@@ -118,9 +120,9 @@ def upgrade() -> None:
     op.create_index("ix_consents_student_id", "consents", ["student_id"])
     op.create_table(
         "memberships",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("student_id", sa.Integer(), nullable=False),
-        sa.Column("team_id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("student_id", WHOLE, nullable=False),
+        sa.Column("team_id", WHOLE, nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=False),
         sa.Column("ended_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(["student_id"], ["students.id"], name="fk_memberships_student_id", ondelete="CASCADE"),
@@ -132,14 +134,14 @@ def upgrade() -> None:
     op.create_index("ix_memberships_team_id", "memberships", ["team_id"])
     op.create_table(
         "messages",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("student_id", sa.Integer(), nullable=False),
-        sa.Column("team_id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("student_id", WHOLE, nullable=False),
+        sa.Column("team_id", WHOLE, nullable=False),
         sa.Column("external_id", sa.String(), nullable=False),
         sa.Column("thread", sa.String(), nullable=True),
         sa.Column("text", sa.LargeBinary(), nullable=True),
         sa.Column("expires_at", sa.DateTime(), nullable=True),
-        sa.Column("words", sa.Integer(), nullable=False),
+        sa.Column("words", WHOLE, nullable=False),
         sa.Column("sent_at", sa.DateTime(), nullable=False),
         sa.Column("edited_at", sa.DateTime(), nullable=True),
         sa.Column("backfilled", sa.Boolean(), nullable=False),
@@ -160,8 +162,8 @@ def upgrade() -> None:
     op.create_index("ix_messages_team_id_sent_at", "messages", ["team_id", "sent_at"])
     op.create_table(
         "nudges",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("student_id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("student_id", WHOLE, nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["student_id"], ["students.id"], name="fk_nudges_student_id", ondelete="CASCADE"),
@@ -171,9 +173,9 @@ def upgrade() -> None:
     op.create_index("ix_nudges_student_id", "nudges", ["student_id"])
     op.create_table(
         "pairings",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("student_id", sa.Integer(), nullable=False),
-        sa.Column("team_id", sa.Integer(), nullable=True),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("student_id", WHOLE, nullable=False),
+        sa.Column("team_id", WHOLE, nullable=True),
         sa.Column("channel", sa.String(), nullable=False),
         sa.Column("thread", sa.String(), nullable=True),
         sa.Column("task", sa.LargeBinary(), nullable=True),
@@ -191,9 +193,9 @@ def upgrade() -> None:
     op.create_index("ix_pairings_team_id", "pairings", ["team_id"])
     op.create_table(
         "nudge_causes",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("nudge_id", sa.Integer(), nullable=False),
-        sa.Column("message_id", sa.Integer(), nullable=True),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("nudge_id", WHOLE, nullable=False),
+        sa.Column("message_id", WHOLE, nullable=True),
         sa.Column("wording", sa.String(), nullable=False),
         sa.Column("disputed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -207,11 +209,11 @@ def upgrade() -> None:
     op.create_index("ix_nudge_causes_nudge_id", "nudge_causes", ["nudge_id"])
     op.create_table(
         "turns",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("pairing_id", sa.Integer(), nullable=False),
-        sa.Column("student_id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("pairing_id", WHOLE, nullable=False),
+        sa.Column("student_id", WHOLE, nullable=False),
         sa.Column("external_id", sa.String(), nullable=True),
-        sa.Column("reply_to_id", sa.Integer(), nullable=True),
+        sa.Column("reply_to_id", WHOLE, nullable=True),
         sa.Column("text", sa.LargeBinary(), nullable=False),
         sa.Column("said_at", sa.DateTime(), nullable=False),
         sa.Column("awaits_reply", sa.Boolean(), nullable=False),
@@ -231,9 +233,9 @@ def upgrade() -> None:
     op.create_index("ix_turns_student_id", "turns", ["student_id"])
     op.create_table(
         "utterances",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("message_id", sa.Integer(), nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("message_id", WHOLE, nullable=False),
+        sa.Column("position", WHOLE, nullable=False),
         sa.Column("text", sa.LargeBinary(), nullable=True),
         sa.Column("label", sa.String(), nullable=False),
         sa.Column("kind", sa.String(), nullable=True),
@@ -251,12 +253,12 @@ def upgrade() -> None:
     op.create_index("ix_utterances_message_id", "utterances", ["message_id"])
     op.create_table(
         "outbox",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", WHOLE, nullable=False),
         sa.Column("key", sa.String(), nullable=False),
-        sa.Column("course_id", sa.Integer(), nullable=False),
-        sa.Column("student_id", sa.Integer(), nullable=True),
-        sa.Column("nudge_id", sa.Integer(), nullable=True),
-        sa.Column("turn_id", sa.Integer(), nullable=True),
+        sa.Column("course_id", WHOLE, nullable=False),
+        sa.Column("student_id", WHOLE, nullable=True),
+        sa.Column("nudge_id", WHOLE, nullable=True),
+        sa.Column("turn_id", WHOLE, nullable=True),
         sa.Column("channel", sa.String(), nullable=True),
         sa.Column("thread", sa.String(), nullable=True),
         sa.Column("user", sa.String(), nullable=True),
@@ -264,7 +266,7 @@ def upgrade() -> None:
         sa.Column("state", sa.String(length=32), nullable=False),
         sa.Column("not_before", sa.DateTime(), nullable=False),
         sa.Column("give_up_at", sa.DateTime(), nullable=False),
-        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("attempts", WHOLE, nullable=False),
         sa.Column("failure", sa.String(), nullable=True),
         sa.Column("message_id", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name="fk_outbox_course_id", ondelete="CASCADE"),

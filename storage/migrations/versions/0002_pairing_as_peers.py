@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
+from storage.base import WHOLE
 from storage.migrations.steps import create, owner
 
 revision = "0002"
@@ -15,8 +16,8 @@ def upgrade() -> None:
     op.add_column("pairings", sa.Column("solution", sa.LargeBinary()))
     op.add_column("turns", sa.Column("overheard", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("turns", sa.Column("code", sa.LargeBinary()))
-    op.add_column("turns", sa.Column("passed", sa.Integer()))
-    op.add_column("turns", sa.Column("failed", sa.Integer()))
+    op.add_column("turns", sa.Column("passed", WHOLE))
+    op.add_column("turns", sa.Column("failed", WHOLE))
     create(
         "exercises",
         owner("course"),
@@ -43,8 +44,8 @@ def upgrade() -> None:
     create(
         "model_use",
         owner("course"),
-        sa.Column("student_id", sa.Integer(), sa.ForeignKey("students.id", ondelete="SET NULL"), index=True),
+        sa.Column("student_id", WHOLE, sa.ForeignKey("students.id", ondelete="SET NULL"), index=True),
         sa.Column("day", sa.Date(), nullable=False),
-        sa.Column("requests", sa.Integer(), nullable=False),
+        sa.Column("requests", WHOLE, nullable=False),
         sa.UniqueConstraint("day", "course_id", "student_id"),
     )

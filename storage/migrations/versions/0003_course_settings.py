@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
+from storage.base import WHOLE
 from storage.migrations.steps import create, owner
 
 revision = "0003"
@@ -14,19 +15,19 @@ _KEEP_IDS = {"sqlite_autoincrement": True}
 def upgrade() -> None:
     for name, kind, default in (
         ("nudges", sa.String(32), "on"),
-        ("nudges_per_week", sa.Integer(), "2"),
-        ("hours_between_nudges", sa.Integer(), "24"),
+        ("nudges_per_week", WHOLE, "2"),
+        ("hours_between_nudges", WHOLE, "24"),
         ("quiet_from", sa.Time(), None),
         ("quiet_until", sa.Time(), None),
         ("breaks", sa.String(), ""),
         ("partner", sa.Boolean(), "1"),
-        ("daily_per_student", sa.Integer(), None),
-        ("daily_per_course", sa.Integer(), None),
+        ("daily_per_student", WHOLE, None),
+        ("daily_per_course", WHOLE, None),
         ("consent_mode", sa.String(32), "opt-in"),
-        ("retention_days", sa.Integer(), "30"),
+        ("retention_days", WHOLE, "30"),
         ("raises_questions", sa.Boolean(), "1"),
         ("weekly_note", sa.Boolean(), "1"),
-        ("prompts_per_week", sa.Integer(), "3"),
+        ("prompts_per_week", WHOLE, "3"),
         ("paused", sa.Boolean(), "0"),
     ):
         op.add_column("courses", sa.Column(name, kind, nullable=default is None, server_default=default))
@@ -73,6 +74,6 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("outbox", table_kwargs=_KEEP_IDS) as outbox:
         for column, table in (("team_id", "teams"), ("cause_id", "messages"), ("request_id", "help_requests")):
-            outbox.add_column(sa.Column(column, sa.Integer()))
+            outbox.add_column(sa.Column(column, WHOLE))
             outbox.create_index(f"ix_outbox_{column}", [column])
             outbox.create_foreign_key(f"fk_outbox_{column}", table, [column], ["id"], ondelete="CASCADE")

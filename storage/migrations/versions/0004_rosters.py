@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from storage.base import WHOLE
 from storage.migrations.steps import create, owner
 
 revision = "0004"
@@ -18,7 +19,7 @@ def upgrade() -> None:
         sa.Column("emails_problem", sa.LargeBinary()),
         sa.Column("owes_done", sa.Boolean(), nullable=False),
         sa.Column("told_stuck", sa.Boolean(), nullable=False),
-        sa.Column("times_told", sa.Integer(), nullable=False),
+        sa.Column("times_told", WHOLE, nullable=False),
         sa.UniqueConstraint("course_id"),
     )
     create(
@@ -35,6 +36,6 @@ def upgrade() -> None:
         sa.Column("user", sa.String()),
         sa.Column("allowed", sa.Boolean(), nullable=False),
         sa.Column("due_at", sa.DateTime(), nullable=False),
-        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("attempts", WHOLE, nullable=False),
         sa.Column("problem", sa.LargeBinary()),
     )

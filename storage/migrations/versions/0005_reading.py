@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from storage.base import WHOLE
 from storage.migrations.steps import create, owner
 
 revision = "0005"
@@ -23,8 +24,8 @@ def upgrade() -> None:
         "backlogs",
         owner("team"),
         *_times("since", "until", "not_before"),
-        sa.Column("breaks_seen", sa.Integer(), nullable=False),
-        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("breaks_seen", WHOLE, nullable=False),
+        sa.Column("attempts", WHOLE, nullable=False),
         sa.Column("stalled", sa.Boolean(), nullable=False),
         sa.UniqueConstraint("team_id"),
     )

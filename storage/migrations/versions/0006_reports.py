@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
+from storage.base import WHOLE
 from storage.migrations.steps import create, owner
 
 revision = "0006"
@@ -11,7 +12,7 @@ down_revision = "0005"
 
 def upgrade() -> None:
     with op.batch_alter_table("reports", table_kwargs={"sqlite_autoincrement": True}) as reports:
-        reports.add_column(sa.Column("staff_id", sa.Integer()))
+        reports.add_column(sa.Column("staff_id", WHOLE))
         reports.create_index("ix_reports_staff_id", ["staff_id"])
         reports.create_foreign_key("fk_reports_staff_id", "staff", ["staff_id"], ["id"], ondelete="CASCADE")
     create(
@@ -19,7 +20,7 @@ def upgrade() -> None:
         owner("team"),
         sa.Column("starts_at", sa.DateTime(), nullable=False),
         sa.Column("ends_at", sa.DateTime(), nullable=False),
-        sa.Column("checksum", sa.Integer(), nullable=False),
+        sa.Column("checksum", WHOLE, nullable=False),
         sa.UniqueConstraint("team_id", "ends_at"),
     )
     create(
