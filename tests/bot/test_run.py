@@ -8,7 +8,7 @@ import pytest
 
 from bot.clock import system_clock
 from tests.support.campus import ADMIN, TA
-from tests.support.command import deskmate, finish, start
+from tests.support.command import deskmate, eventually, finish, start
 from tests.support.discord_server import DiscordServer
 from tests.support.sandbox import link_sandbox
 from tests.support.slack_campus import SlackCampus
@@ -32,13 +32,6 @@ def settings(slack_server, discord_server, model_server, tmp_path):
     link_sandbox(tmp_path / "home")
     slack = {"SLACK_BOT_TOKEN": BOT_TOKEN, "SLACK_APP_TOKEN": APP_TOKEN, "SLACK_API_URL": f"{slack_server.url}/api"}
     return slack | discord_server.settings | {"LLM_URL": f"{model_server.url}/v1"}
-
-
-async def eventually(look, count=1):
-    async with asyncio.timeout(60):
-        while len(found := await look()) < count:  # noqa: ASYNC110
-            await asyncio.sleep(0.05)
-    return found
 
 
 async def test_one_process_serves_both_platforms_and_stops_cleanly(

@@ -47,6 +47,13 @@ async def deskmate(*arguments, stdin=b"", **settings):
     return await finish(await start(*arguments, **settings), stdin)
 
 
+async def eventually(look, count=1):
+    async with asyncio.timeout(60):
+        while len(found := await look()) < count:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+    return found
+
+
 def shared(name):
     path = ROOT.parent / "shared" / name
     if not path.exists():

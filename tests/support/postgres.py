@@ -64,7 +64,7 @@ class PostgresServer:
         self.execute(f"DROP DATABASE {name_in(url)} WITH (FORCE)")
 
     def end_connections(self, url):
-        self.execute(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name_in(url)}'")
+        self.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '{name_in(url)}'")
 
     def files(self, url):
         self.execute("CHECKPOINT")
