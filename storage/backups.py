@@ -66,6 +66,7 @@ async def _write_out(home: Path, store: Store, file: Path) -> None:
     file.touch(mode=0o600)
     async with open_database(home, SqliteFile(file)) as copy:
         await replace_rows(store, copy)
+    SqliteFile(file).close_log()
 
 
 async def _latest(home: Path, database: Database) -> carrying_over.Latest | None:

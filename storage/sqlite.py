@@ -35,6 +35,11 @@ class SqliteFile:
             remedy = "Check that it is a whole Deskmate database, and that the disk has room."
             raise StoreError(f"Cannot copy {self.file} ({error}). {remedy}") from error
 
+    def close_log(self) -> None:
+        """A file with a write-ahead log cannot be read from a folder that is read-only."""
+        with closing(sqlite3.connect(self.file)) as database:
+            database.execute("PRAGMA journal_mode=DELETE").close()
+
     def engines(self, *, durable: bool) -> tuple[AsyncEngine, AsyncEngine]:
         # One writer that locks as it begins: anything else loses updates or meets "database is locked".
         return self._engine("BEGIN IMMEDIATE", durable, connections=1), self._engine("BEGIN", durable, connections=4)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.partner.models.client import ServerModel
 from storage.tables import Pairing, Turn
 from tests.support.campus import TA
 from tests.support.code import ALMOST, SOLVED, fenced
@@ -37,6 +38,18 @@ async def test_a_pairing_by_command_keeps_its_code_across_a_restart(campus):
     await campus.say("Bo", None, "we have to sort a list of dates")
     assert "an AI" in (await campus.inbox("Bo"))[-1].text
     assert "longest" not in campus.model_server.last_prompt
+
+
+async def test_a_reply_that_waited_long_for_the_embedded_model_is_scripted(campus, monkeypatch):
+    monkeypatch.setattr(ServerModel, "embedded", True)
+    await campus.pair_with_deskmate("Bo", "find the longest word")
+    for waited, asks_the_model in ((31, False), (29, True)):
+        campus.runs_jobs = False
+        await campus.say("Bo", None, "what is a dict?")
+        campus.runs_jobs = True
+        await campus.wait(seconds=waited)
+        assert bool(campus.model_server.requests) == asks_the_model
+        assert ("busy with other pairs" in (await campus.latest("Bo")).text) != asks_the_model
 
 
 async def test_every_button_works_after_a_restart(campus):

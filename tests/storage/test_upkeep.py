@@ -73,6 +73,7 @@ async def restore(home, file):
 async def test_the_commands_back_up_rotate_and_restore(home, tmp_path):
     assert (await deskmate("backup", "monday #1?.db")).status == 0
     assert (tmp_path / "monday #1?.db").stat().st_mode & 0o077 == 0
+    assert (tmp_path / "monday #1?.db").read_bytes()[18] == 1  # SQLite's mark of a file with no write-ahead log
     assert "Encrypted 8 values" in (await deskmate("rotate-key")).out
     async with opening(home) as store:
         await write(store, "bo", "later")
