@@ -86,7 +86,8 @@ class Listener(Protocol):
     @property
     def commands(self) -> Sequence[Command]: ...
 
-    async def on_event(self, event: Event) -> None: ...
+    async def on_event(self, event: Event) -> None:
+        """Returns once it is stored. Calls may overlap, and a channel's events take effect in the order of theirs."""
 
     async def on_invocation(self, invocation: Invocation) -> Reply:
         """The reply is shown to the caller alone. Where it cannot hold files, they go to the caller's inbox."""

@@ -21,6 +21,8 @@ from bot.routing import Router
 from bot.runner import Job, Runner
 from bot.services import Services
 
+_URGENT = ("score", "reply", "deliver")
+
 
 def jobs(services: Services, tools: Tools, crew: Crew) -> list[Job]:
     return [
@@ -42,7 +44,7 @@ class Deskmate:
         self.services = services
         self._router = Router(services, tools.workbench)
         self._catching_up = CatchingUp(services, self._router.route)
-        self.runner = Runner([*self._catching_up.jobs(), *jobs(services, tools, crew or Alone())])
+        self.runner = Runner([*self._catching_up.jobs(), *jobs(services, tools, crew or Alone())], _URGENT)
         actions = [
             *partner_commands.ACTIONS,
             *course.actions(parting.before_leaving, reports.term_files),
@@ -65,7 +67,7 @@ class Deskmate:
             await self._catching_up.note_connected(event)
         else:
             await self._router.route(event)
-        self.runner.wake()
+        self.runner.wake(urgent_only=not isinstance(event, Connected))
 
     async def on_invocation(self, invocation: Invocation) -> Reply:
         reply = await self._dispatcher.dispatch(invocation)

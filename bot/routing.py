@@ -1,10 +1,15 @@
 """Decides what each event from a platform means, and for whom."""
 
-from dataclasses import replace
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from weakref import WeakValueDictionary
 
 from adapters.cards import Card, card
 from adapters.events import BotRemoved, Event, MessageEdited, MessagePosted, MessagesDeleted, Place, PlaceDeleted
+from bot.batches import Batches
 from bot.course import consent
 from bot.intake import Intake, Post
 from bot.partner import attachments, hearing
@@ -12,84 +17,123 @@ from bot.partner.availability import why_not
 from bot.partner.workbench import Workbench
 from bot.pointers import FOR_STAFF, HOW_TO_PAIR, NO_COURSE_YET, Pointers
 from bot.services import Services
-from storage import audit, courses, gaps, messages, nudges, pairings, students
+from bot.surroundings import Surroundings, during_pause
+from storage import audit, courses, messages, nudges, pairings, students
 from storage.store import Session
-from storage.students import Enrolment
-from storage.tables import Context, Course, GapReason, Team
+from storage.tables import Context, Course, Team
+
+# A command that writes may have to wait for one such transaction.
+EVENTS_AT_ONCE = 128
+
+
+@dataclass(frozen=True)
+class _Heard:
+    message: MessagePosted
+    attached: str = field(default="", repr=False)
+    edited_at: datetime | None = None
 
 
 class Router:
     def __init__(self, services: Services, workbench: Workbench) -> None:
         self._services, self._workbench = services, workbench
         self._intake, self._pointers, self._threads = Intake(services), Pointers(services), hearing.TeamThreads()
+        self._batches = Batches(self._store, EVENTS_AT_ONCE)
+        self._channels: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
 
     async def route(self, event: Event) -> None:
-        if isinstance(event, MessagePosted):
-            await self._receive(event)
-            return
-        async with self._services.store.write() as session:
-            match event:
-                case MessageEdited():
-                    await self._edited(session, event)
-                case MessagesDeleted():
-                    await self._messages_deleted(session, event)
-                case PlaceDeleted():
-                    await self._place_deleted(session, event.place)
-                case BotRemoved():
-                    if course := await courses.find(session, event.platform, event.space):
-                        await courses.remove(session, course.id)
+        """Returns once the event is committed. A channel's events take effect in the order of the calls."""
+        pointer = None
+        in_order = self._channels.setdefault(_channel_of(event), asyncio.Lock())
+        if isinstance(event, MessagePosted) and event.attachments:
+            async with in_order:
+                pointer = await self._receive_files(event)
+        else:
+            async with in_order:  # only to wait behind a message whose files are being fetched
+                pass
+            pointer = await self._batches.add(_Heard(event) if isinstance(event, MessagePosted) else event)
+        if pointer and isinstance(event, MessagePosted):
+            await self._pointers.point(event, pointer)
         if isinstance(event, PlaceDeleted | BotRemoved):
             await self._services.store.scrub()
 
-    async def _receive(self, message: MessagePosted) -> None:
+    async def _receive_files(self, message: MessagePosted) -> Card | None:
+        await self._batches.add(None)  # whether files are wanted depends on what came before them
         files = await attachments.receive(self._services, self._workbench, message)
         if files.answer:
             await self._pointers.answer(message, card(files.answer))
-        if files.is_all:
-            return
-        async with self._services.store.write() as session:
-            pointer = await self._posted(session, message, files.code)
-        if pointer:
-            await self._pointers.point(message, pointer)
+        return None if files.is_all else await self._batches.add(_Heard(message, files.code))
 
-    async def _posted(self, session: Session, message: MessagePosted, attached: str) -> Card | None:
-        """Returns a card for somebody who spoke to the bot and cannot be paired with."""
-        if await self._intake.was_deleted(session, message):
-            return None
-        if message.place.direct:
-            return await self._direct(session, message, attached)
-        if team := await _team_at(session, message.place):
-            return await self._in_team(session, team, message, attached)
-        return HOW_TO_PAIR if message.mentions_bot else None
+    async def _store(self, events: Sequence[_Heard | Event | None]) -> list[Card | None]:
+        """Returns a card for each message of somebody who spoke to the bot and cannot be paired with."""
+        pointers: list[Card | None] = []
+        async with self._services.store.write() as session:
+            for step in _steps(events):
+                if isinstance(step, list):
+                    pointers += await self._posted(session, step)
+                else:
+                    await self._changed(session, step)
+                    pointers.append(None)
+                # What follows reads afresh, as it would in a transaction of its own.
+                await session.flush()
+                session.expunge_all()
+        return pointers
+
+    async def _changed(self, session: Session, event: Event | None) -> None:
+        match event:
+            case MessageEdited():
+                await self._edited(session, event)
+            case MessagesDeleted():
+                await self._messages_deleted(session, event)
+            case PlaceDeleted():
+                await self._place_deleted(session, event.place)
+            case BotRemoved():
+                if course := await courses.find(session, event.platform, event.space):
+                    await courses.remove(session, course.id)
+
+    async def _posted(self, session: Session, run: Sequence[_Heard]) -> list[Card | None]:
+        talk = [heard.message for heard in run]
+        around = await Surroundings.of(session, talk)
+        posts: defaultdict[Team, list[Post]] = defaultdict(list)
+        pointers: list[Card | None] = []
+        for heard, deleted in zip(run, await self._intake.were_deleted(session, talk), strict=True):
+            message, pointer = heard.message, None
+            if deleted:
+                pass
+            elif message.place.direct:
+                pointer = await self._direct(session, message, heard.attached)
+            elif found := around.team_at(message.place):
+                post, pointer = await self._in_team(session, around, *found, heard)
+                if post:
+                    posts[found[0]].append(post)
+            elif message.mentions_bot:
+                pointer = HOW_TO_PAIR
+            pointers.append(pointer)
+        await self._intake.record_all(session, posts)
+        return pointers
 
     async def _in_team(
-        self, session: Session, team: Team, message: MessagePosted, attached: str, edited_at: datetime | None = None
-    ) -> Card | None:
-        course = await courses.get(session, team.course_id)
+        self, session: Session, around: Surroundings, team: Team, course: Course, heard: _Heard
+    ) -> tuple[Post | None, Card | None]:
+        message, refusal = heard.message, why_not(course)
         # Teammates can read it, so it does not depend on the writer's choice.
-        pointer = (card(reason) if (reason := why_not(course)) else HOW_TO_PAIR) if message.mentions_bot else None
-        if await _during_pause(session, course, message):
-            return pointer
-        if message.author.id in await courses.staff(session, team.course_id):
-            await self._threads.note_company(session, team, message)
-            await self._intake.record(session, team, [Post(message, None, recorded=False)])
-            return pointer
+        pointer = (card(refusal) if refusal else HOW_TO_PAIR) if message.mentions_bot else None
+        if around.during_pause(course, message):
+            return None, pointer
         now = self._services.clock()
-        student = await _member(session, team, message, now)
-        recorded, pairs = (
-            student.recorded_at(message.sent_at),
-            student.took_part_at(message.sent_at) and not why_not(course),
-        )
-        context = Context.TO_PARTNER if message.mentions_bot else Context.PLAIN
-        if pairs:
-            context = await self._threads.hear(session, team, student, message, attached, now)
-        else:
-            await self._threads.note_company(session, team, message)
-        named_by_roster = student.on_roster and student.name
+        student = None if around.is_staff(course, message) else await around.member(team, message, now)
+        context = Context.TO_PARTNER if student and message.mentions_bot else Context.PLAIN
+        if around.may_be_in_pairing(message):
+            if student and student.took_part_at(message.sent_at) and not refusal:
+                context = await self._threads.hear(session, team, student, message, heard.attached, now)
+            else:
+                await self._threads.note_company(session, team, message)
+        if student is None:
+            return Post(message, None, recorded=False), pointer
+        recorded, named_by_roster = student.recorded_at(message.sent_at), student.on_roster and student.name
         if recorded and not named_by_roster and message.author.name not in (student.name, message.author.id):
-            await students.rename(session, student.student_id, message.author.name)
-        await self._intake.record(session, team, [Post(message, student.student_id, recorded, context, edited_at)])
-        return None if student.takes_part and not why_not(course) else pointer
+            await around.rename(student, message.author.name)
+        post = Post(message, student.student_id, recorded, context, heard.edited_at)
+        return post, None if student.takes_part and not refusal else pointer
 
     async def _direct(self, session: Session, message: MessagePosted, attached: str) -> Card | None:
         place = message.place
@@ -119,15 +163,16 @@ class Router:
             course = await (
                 courses.get(session, team.course_id) if team else courses.of_student(session, turns[0].student_id)
             )
-            if await _during_pause(session, course, replace(message, sent_at=edit.edited_at)):
+            pauses = await courses.pauses(session, [course.id], edit.edited_at)
+            if during_pause(course, pauses, replace(message, sent_at=edit.edited_at)):
                 # The new text may not be read, and the old one was taken back.
                 await self._messages_deleted(session, MessagesDeleted(place, (message.id,)))
                 return
         if team:
             if stored := await messages.find(session, team.id, [message.id]):
                 await self._intake.revise(session, stored[0], edit)
-            elif not await self._intake.was_deleted(session, message):  # the edit overtook its message
-                await self._in_team(session, team, message, "", edit.edited_at)
+            else:  # the edit overtook its message
+                await self._posted(session, [_Heard(message, edited_at=edit.edited_at)])
         await hearing.revise(session, edit, self._services.clock())
 
     async def _messages_deleted(self, session: Session, event: MessagesDeleted) -> None:
@@ -156,16 +201,19 @@ async def _team_at(session: Session, place: Place) -> Team | None:
     return await courses.find_team(session, place.platform, place.space, place.channel)
 
 
-async def _member(session: Session, team: Team, message: MessagePosted, now: datetime) -> Enrolment:
-    """Whoever writes in a team's channel is its member, unless a roster says where they belong."""
-    student = await students.enrol(session, team.course_id, message.author.id)
-    if not student.on_roster:
-        await students.join_team(session, team.id, [student.student_id], min(now, message.sent_at))
-    # Under the notice mode, joining has started their record.
-    return student if student.consent else await students.get(session, student.student_id)
+def _steps(events: Sequence[_Heard | Event | None]) -> list[list[_Heard] | Event | None]:
+    """Messages that follow each other make one step, and anything else is a step by itself."""
+    steps: list[list[_Heard] | Event | None] = []
+    for event in events:
+        if not isinstance(event, _Heard):
+            steps.append(event)
+        elif steps and isinstance(steps[-1], list):
+            steps[-1].append(event)
+        else:
+            steps.append([event])
+    return steps
 
 
-async def _during_pause(session: Session, course: Course, message: MessagePosted) -> bool:
-    """A message from before a pause is still stored when it is read late, and one from within it never is."""
-    overlapping = await gaps.overlapping(session, course.id, message.sent_at, message.sent_at)
-    return (course.paused and not message.backfilled) or any(gap.reason is GapReason.PAUSED for gap in overlapping)
+def _channel_of(event: Event) -> str | None:
+    about = event.message if isinstance(event, MessageEdited) else event
+    return about.place.channel if isinstance(about, MessagePosted | MessagesDeleted | PlaceDeleted) else None

@@ -3,15 +3,15 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from adapters.platform import Busy
 
 _POLL_SECONDS = 1.0
-# Lets a burst of events be picked up by one look at the database.
-_GATHER_SECONDS = 0.02
+# The least time from one look at the database to the next, so that a stream of events shares its looks.
+_GATHER_SECONDS = 0.05
 _RETRY_SECONDS = 10.0
 _log = logging.getLogger(__name__)
 
@@ -26,13 +26,16 @@ class Job:
 
 
 class Runner:
-    def __init__(self, jobs: Sequence[Job]) -> None:
-        self._jobs = jobs
+    def __init__(self, jobs: Sequence[Job], urgent: Collection[str] = ()) -> None:
+        """Every job is asked what is due once a second. The urgent ones are asked after each piece of work too."""
+        self._jobs, self._urgent = jobs, urgent
+        self._to_ask: set[str] = set()
         self._woken = asyncio.Event()
         self._running: dict[str, dict[int, asyncio.Task[None]]] = {job.name: {} for job in jobs}
         self._resting_until: dict[tuple[str, int], float] = {}
 
-    def wake(self) -> None:
+    def wake(self, *, urgent_only: bool = False) -> None:
+        self._to_ask.update(self._urgent if urgent_only else self._running)
         self._woken.set()
 
     async def drain(self) -> None:
@@ -47,23 +50,34 @@ class Runner:
 
     async def run_forever(self) -> None:
         """When cancelled, gives running jobs a moment to finish."""
+        time_now, next_poll = asyncio.get_running_loop().time, 0.0
         try:
             while True:
+                if (began := time_now()) >= next_poll:
+                    self.wake()
+                    next_poll = began + _POLL_SECONDS
                 self._woken.clear()
+                asked, self._to_ask = self._to_ask, set()
                 for job in self._jobs:
-                    await self._start_due(job)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_POLL_SECONDS):
-                        await self._woken.wait()
-                await asyncio.sleep(_GATHER_SECONDS)
+                    if job.name in asked:
+                        await self._start_due(job)
+                await self._rest(began + _GATHER_SECONDS, next_poll)
         finally:
             if tasks := [task for running in self._running.values() for task in running.values()]:
                 for unfinished in (await asyncio.wait(tasks, timeout=5))[1]:
                     unfinished.cancel()
                 await asyncio.wait(tasks)
 
+    async def _rest(self, at_least_until: float, at_most_until: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout_at(at_most_until):
+                await self._woken.wait()
+        await asyncio.sleep(at_least_until - asyncio.get_running_loop().time())
+
     async def _start_due(self, job: Job) -> None:
         running = self._running[job.name]
+        if len(running) >= job.at_once:  # it is asked again when one ends
+            return
         try:
             keys = await job.due()
         except Exception:
@@ -86,4 +100,5 @@ class Runner:
             self._resting_until[job.name, key] = time.monotonic() + _RETRY_SECONDS
         finally:
             del self._running[job.name][key]
-            self.wake()
+            self._to_ask.add(job.name)
+            self.wake(urgent_only=True)

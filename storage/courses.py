@@ -3,10 +3,26 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, or_, select
 
 from storage.store import Session
-from storage.tables import Course, Duty, Staff, Student, Team
+from storage.tables import Course, Duty, Gap, GapReason, Staff, Student, Team
+
+# These run for every batch of messages, and to build one takes longer than to run it.
+_TEAMS_AT = (
+    select(Team, Course)
+    .join(Course)
+    .where(Course.platform.in_(bindparam("platforms")), Course.space.in_(bindparam("spaces")))
+    .where(Team.channel.in_(bindparam("channels")))
+)
+_PAUSES = (
+    select(Gap)
+    .where(Gap.course_id.in_(bindparam("courses")), Gap.reason == GapReason.PAUSED)
+    .where(or_(Gap.ends_at.is_(None), Gap.ends_at > bindparam("since")))
+)
+_STAFF_AMONG = select(Staff.course_id, Staff.user).where(
+    Staff.course_id.in_(bindparam("courses")), Staff.user.in_(bindparam("users"))
+)
 
 
 async def get(session: Session, course_id: int) -> Course:
@@ -35,6 +51,20 @@ async def find_team(session: Session, platform: str, space: str | None, channel:
     )
 
 
+async def teams_at(session: Session, places: Collection[tuple[str, str | None, str]]) -> list[tuple[Team, Course]]:
+    """Each place is a platform, a space and a channel."""
+    if not places:
+        return []
+    platforms, spaces, channels = (list(set(each)) for each in zip(*places, strict=True))
+    rows = await session.execute(_TEAMS_AT, {"platforms": platforms, "spaces": spaces, "channels": channels})
+    return [(team, course) for team, course in rows if (course.platform, course.space, team.channel) in places]
+
+
+async def pauses(session: Session, course_ids: Collection[int], since: datetime) -> Sequence[Gap]:
+    """Those that had not ended by then."""
+    return (await session.scalars(_PAUSES, {"courses": list(course_ids), "since": since})).all()
+
+
 async def teams(session: Session, course_id: int) -> Sequence[Team]:
     return (await session.scalars(select(Team).filter_by(course_id=course_id).order_by(Team.id))).all()
 
@@ -52,6 +82,11 @@ async def remove_team(session: Session, team_id: int) -> None:
 
 async def staff(session: Session, course_id: int) -> set[str]:
     return set(await session.scalars(select(Staff.user).filter_by(course_id=course_id)))
+
+
+async def staff_among(session: Session, course_ids: Collection[int], users: Collection[str]) -> set[tuple[int, str]]:
+    rows = await session.execute(_STAFF_AMONG, {"courses": list(course_ids), "users": list(users)})
+    return {(course_id, user) for course_id, user in rows}
 
 
 async def add_staff(session: Session, course_id: int, user: str, name: str) -> bool:

@@ -37,6 +37,8 @@ async def dispute(session: Session, nudge_id: int) -> None:
 
 
 async def disputed_wordings(session: Session, student_ids: Collection[int]) -> set[tuple[int, str]]:
+    if not student_ids:
+        return set()
     rows = await session.execute(
         select(Nudge.student_id, NudgeCause.wording)
         .join(NudgeCause)

@@ -32,6 +32,14 @@ async def open_in(session: Session, course_id: int, channel: str, thread: str | 
     )
 
 
+async def open_threads(session: Session, channels: Collection[str]) -> set[tuple[str, str | None]]:
+    """The channel and the thread of each open pairing there."""
+    if not channels:
+        return set()
+    query = select(Pairing.channel, Pairing.thread).where(Pairing.channel.in_(channels), Pairing.ended_at.is_(None))
+    return {(channel, thread) for channel, thread in await session.execute(query)}
+
+
 def _held_in(channel: str) -> CompoundSelect[int]:
     return union(select(Pairing.id).filter_by(channel=channel), select(Guest.pairing_id).filter_by(channel=channel))
 

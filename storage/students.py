@@ -1,10 +1,10 @@
 """Students, their accounts, memberships and consent."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 
 from storage.store import Session
 from storage.tables import Account, Choice, Consent, ConsentMode, Course, Membership, Message, Student, Team
@@ -44,6 +44,11 @@ _ENROLMENTS = (
     .join(Account, Account.student_id == Student.id)
     .outerjoin(Consent, Consent.student_id == Student.id)
 )
+_WITH_MEMBERSHIPS = (
+    _ENROLMENTS.add_columns(Membership.team_id)
+    .outerjoin(Membership, (Membership.student_id == Student.id) & Membership.ended_at.is_(None))
+    .where(Account.user.in_(bindparam("users")))
+)
 
 
 async def find(session: Session, course_id: int, user: str) -> Enrolment | None:
@@ -63,6 +68,12 @@ async def of_user(session: Session, platform: str, space: str | None, user: str)
     if space is not None:
         query = query.where(Course.space == space)
     return [Enrolment(*row) for row in await session.execute(query.order_by(Consent.since.desc().nulls_last()))]
+
+
+async def with_memberships(session: Session, users: Collection[str]) -> tuple[list[Enrolment], set[tuple[int, int]]]:
+    """Those accounts' students in any course, and a team's and a student's id for each team that they are in now."""
+    rows = (await session.execute(_WITH_MEMBERSHIPS, {"users": list(users)})).all()
+    return [Enrolment(*row[:-1]) for row in rows], {(row[-1], row[0]) for row in rows if row[-1]}
 
 
 async def names(session: Session, course_id: int) -> Sequence[str]:

@@ -60,8 +60,9 @@ class SlackApp:
     async def _tell(self, event: Json) -> bool:
         try:
             async with self._in_order[str(event.get("channel"))]:
-                if neutral := await self._neutral(event):
-                    await self._listener.on_event(neutral)
+                neutral = await self._neutral(event)
+            if neutral:
+                await self._listener.on_event(neutral)
         except Exception:
             _log.exception("An event from Slack was not stored")
             return False

@@ -10,14 +10,15 @@ from bot.timetable import may_speak_unasked
 from classifier.labels import Kind, Label
 from classifier.sentences import wording
 from storage import courses, messages, nudges, students
+from storage.messages import ScoredSentence, Unscored
 from storage.store import Session
-from storage.tables import Choice, Message, NudgeMode, Utterance
+from storage.tables import Choice, NudgeMode
 
 # Time to notice and edit a slip before hearing about it.
 GRACE = timedelta(seconds=30)
 
 
-async def consider(services: Services, session: Session, message: Message) -> None:
+async def consider(services: Services, session: Session, message: Unscored) -> None:
     now = message.sent_at if services.replays else services.clock()
     student = await students.get(session, message.student_id)
     course = await courses.get(session, student.course_id)
@@ -34,7 +35,7 @@ async def consider(services: Services, session: Session, message: Message) -> No
     )
     talk = await messages.talk(session, message.team_id, message.sent_at - policy.RUN_WINDOW, message.sent_at)
     precise_kinds = services.classifier.calibration.precise_kinds
-    causes = policy.decide(message.id, [_said(*row) for row in talk], standing, now, precise_kinds).causes
+    causes = policy.decide(message.id, [_said(row) for row in talk], standing, now, precise_kinds).causes
     if not causes or (kind := causes[-1].kind) is None:
         return
     wordings = [(said.message_id, wording_of(services, said.text)) for said in causes]
@@ -61,15 +62,15 @@ def wording_of(services: Services, sentence: str) -> str:
     return services.store.fingerprint(wording(sentence))
 
 
-def _said(message: Message, utterance: Utterance) -> policy.Said:
+def _said(row: ScoredSentence) -> policy.Said:
     return policy.Said(
-        message_id=message.id,
-        student_id=message.student_id,
-        at=message.sent_at,
-        text=utterance.text or "",
-        label=Label(utterance.label),
-        kind=Kind(utterance.kind) if utterance.kind else None,
-        confident=utterance.confident,
-        context=message.context,
-        set_aside=message.backfilled or message.edited_at is not None or utterance.withdrawn,
+        message_id=row.message_id,
+        student_id=row.student_id,
+        at=row.sent_at,
+        text=row.text or "",
+        label=Label(row.label),
+        kind=Kind(row.kind) if row.kind else None,
+        confident=row.confident,
+        context=row.context,
+        set_aside=row.set_aside,
     )
