@@ -16,6 +16,7 @@ from bot.nudges import buttons
 from bot.partner import commands as partner_commands
 from bot.partner import matching, parting, replying
 from bot.partner.tools import Tools
+from bot.rate_limits import RateLimits
 from bot.reports import wiring as reports
 from bot.routing import Router
 from bot.runner import Job, Runner
@@ -42,6 +43,7 @@ class Deskmate:
 
     def __init__(self, services: Services, tools: Tools, crew: Crew | None = None) -> None:
         self.services = services
+        self._limits = RateLimits(services)
         self._router = Router(services, tools.workbench)
         self._catching_up = CatchingUp(services, self._router.route)
         self.runner = Runner([*self._catching_up.jobs(), *jobs(services, tools, crew or Alone())], _URGENT)
@@ -65,11 +67,11 @@ class Deskmate:
     async def on_event(self, event: Event) -> None:
         if isinstance(event, Connected):
             await self._catching_up.note_connected(event)
-        else:
-            await self._router.route(event)
+        elif admitted := await self._limits.admit(event):
+            await self._router.route(admitted)
         self.runner.wake(urgent_only=not isinstance(event, Connected))
 
     async def on_invocation(self, invocation: Invocation) -> Reply:
-        reply = await self._dispatcher.dispatch(invocation)
+        reply = self._limits.refusal(invocation) or await self._dispatcher.dispatch(invocation)
         self.runner.wake()
         return reply

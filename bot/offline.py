@@ -36,9 +36,9 @@ class OfflineCourse:
         show: Callable[[Place, Card], None],
     ) -> None:
         self.name = name
-        self.bot = Deskmate(
-            Services(store, clock, tools.classifier, uses_outside_model=not tools.model.embedded), tools
-        )
+        outside = not tools.model.embedded
+        services = Services(store, clock, tools.classifier, uses_outside_model=outside, limits_rates=False)
+        self.bot = Deskmate(services, tools)
         self.bot.attach(Terminal(show))
         self._message_ids = count(1)
 

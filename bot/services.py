@@ -21,5 +21,7 @@ class Services:
     """To an outside model, for a student and for a course."""
     reply_delay: timedelta = timedelta()
     """How long the partner waits for a further message before it answers."""
+    limits_rates: bool = True
+    """Off in the terminal, where a script may pipe in any number of lines."""
     replays: bool = False
     """Judge each message as of when it was sent, as `analyze` does."""

@@ -37,6 +37,12 @@ class Received:
     """The message needs nothing more."""
 
 
+def may_be_opened(message: MessagePosted) -> bool:
+    """As far as the message alone tells."""
+    in_reach = message.place.direct or message.mentions_bot or message.place.thread is not None
+    return in_reach and any(_suffix(each) in {*_CODE_SUFFIXES, ".zip"} for each in message.attachments)
+
+
 async def receive(services: Services, workbench: Workbench, message: MessagePosted) -> Received:
     place = message.place
     if not message.attachments:

@@ -46,6 +46,7 @@ async def test_each_role_can_do_just_what_it_should(campus):
     for user, allowed in (("Bo", anyone), (TA, anyone + staff), (ADMIN, names)):
         refused = []
         for post in posts[1:]:
+            await campus.wait(minutes=1)
             for name in post.buttons:
                 answer = await campus.press(user, post, name)
                 refused += [name] * any(refusal in answer.text for refusal in REFUSALS)
