@@ -22,7 +22,7 @@ from bot import labelled
 from bot.cli.tables import print_rows
 from classifier.labels import Label, Score
 from classifier.questions import asks_something
-from classifier.training import student, systems
+from classifier.training import public, student, systems
 from classifier.training.examples import Example, split
 from classifier.training.figures import by_source, measure
 from classifier.training.network import Network
@@ -68,7 +68,7 @@ def row(name: str, tuning: Sequence[Example], scores: Sequence[Score]) -> dict[s
 
 
 def main(corpora: Path, models: Sequence[Path]) -> None:
-    parts = split(labelled.load([], corpora))
+    parts = split(labelled.load([], public.read_corpora(corpora)))
     tuning = [example.prose for example in parts.tune]
     plain, verbs = student.from_labels(parts.train), imperative_verbs(parts.train)
     rows = []

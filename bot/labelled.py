@@ -60,7 +60,7 @@ class Layout:
 
 def load(
     paths: Sequence[Path],
-    corpora: Path | None = None,
+    corpora: public.Corpora | None = None,
     layout: Layout | None = None,
     report: Callable[[str], None] = lambda line: None,
     *,

@@ -96,6 +96,8 @@ app.add_typer(study.app, name="study")
 
 
 def main() -> None:
+    if sys.stdin is None:  # it was closed, as by `<&-`
+        sys.stdin = io.TextIOWrapper(io.BytesIO())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # redirected output on Windows cannot hold an emoji
     try:

@@ -59,12 +59,13 @@ def train(
         raise Refusal(f"The recipe {recipe} takes no teacher. Leave out --teacher or --recipe.")
     if teacher and teacher.resolve() == out.resolve():
         raise Refusal("The student would overwrite its teacher. Give --out another folder.")
-    parts = examples.split(labelled.load(files or [], corpora, _layout(columns, spellings), _tell))
+    public_talk = public.read_corpora(corpora)
+    parts = examples.split(labelled.load(files or [], public_talk, _layout(columns, spellings), _tell))
     if sample and sample < len(parts.train):
         parts = replace(parts, train=random.Random(seed).sample(parts.train, sample))
     with _needing_the_extra():
         from classifier.training import trainer
-    talk = public.training_talk(corpora) if corpora and teacher else []
+    talk = public.training_talk(public_talk) if teacher else []
     options = trainer.Options(recipe, base, epochs, seed, teacher, talk)
     typer.echo(trainer.train(parts, out, options, _tell).model_dump_json(indent=2))
 
@@ -91,11 +92,13 @@ def evaluate(
     from bot import labelled
     from bot.cli.evaluate import compare
     from classifier.model import SHIPPED
+    from classifier.training.public import read_corpora
 
     models = models or [context.obj.classifier or SHIPPED]
     # The shipped model has seen none of a user's rows, so all of them can test it.
     unsplit_part: Literal["test"] | None = "test" if models == [SHIPPED] else None
-    examples = labelled.load(files or [], corpora, _layout(columns, spellings), _tell, unsplit_part=unsplit_part)
+    layout = _layout(columns, spellings)
+    examples = labelled.load(files or [], read_corpora(corpora), layout, _tell, unsplit_part=unsplit_part)
     with _needing_the_extra():
         compare(examples, models, part, plot, details=details, as_json=as_json)
 
@@ -141,8 +144,9 @@ def pmi(
     from bot import labelled
     from bot.cli.tables import print_rows
     from classifier.training.paper import pmi
+    from classifier.training.public import read_corpora
 
-    examples = labelled.load(files or [], corpora, _layout(columns, spellings), _tell)
+    examples = labelled.load(files or [], read_corpora(corpora), _layout(columns, spellings), _tell)
     with _needing_the_extra():
         found = pmi.telling_tags(examples, min_sentences) if tags else pmi.top_ngrams(examples, top, min_sentences)
     if not found:

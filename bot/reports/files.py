@@ -89,7 +89,7 @@ def _shares(labels: Labels | None) -> dict[str, float | None]:
 def _table(figures: CourseFigures) -> str:
     """A row for each team and week. It names no student."""
     text = io.StringIO()
-    # Unquoted, a name with a semicolon is two cells in some locales, and the second could be a formula.
+    # Unquoted, a name with a semicolon is two cells in some locales.
     writer = csv.DictWriter(text, _COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
     for team in figures.teams:

@@ -2,7 +2,7 @@
 
 import csv
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -35,6 +35,9 @@ class Turn(BaseModel, frozen=True):
         return "train" if percentile < 76 else "tune" if percentile < 88 else "test"
 
 
+Corpora = Mapping[str, Sequence[Turn]]
+
+
 def read_turns(corpora: Path, source: str) -> list[Turn]:
     file = corpora / f"{source}.jsonl"
     try:
@@ -49,15 +52,21 @@ def fingerprint(sentence: str) -> str:
     return hashlib.sha256(sentence.encode()).hexdigest()[:8]
 
 
-def labelled_talk(corpora: Path) -> Iterator[Example]:
-    for file in sorted(LABELS.glob("*.csv")):
-        turns = {(turn.dialogue, turn.turn): turn for turn in read_turns(corpora, file.stem)}
+def read_corpora(folder: Path | None) -> Corpora:
+    """Those that Deskmate has labels for."""
+    sources = sorted(file.stem for file in LABELS.glob("*.csv"))
+    return {source: read_turns(folder, source) for source in sources} if folder else {}
+
+
+def labelled_talk(corpora: Corpora) -> Iterator[Example]:
+    for source, talk in corpora.items():
+        file, turns = LABELS / f"{source}.csv", {(turn.dialogue, turn.turn): turn for turn in talk}
         for row in csv.DictReader(file.read_text(encoding="utf-8").splitlines()):
             turn = turns.get((row["dialogue"], int(row["turn"])))
             text = " ".join(turn.text.split())[int(row["start"]) : int(row["end"])] if turn else ""
             if turn is None or fingerprint(text) != row["hash"]:
                 raise ClassifierError(
-                    f"Turn {row['turn']} of {row['dialogue']} in {corpora / file.stem}.jsonl is not the one that was "
+                    f"Turn {row['turn']} of {row['dialogue']} in {source}.jsonl is not the one that was "
                     "labelled. Use the corpora that docs/training.md describes."
                 )
             natural = row["sampling"] == "random"
@@ -73,7 +82,7 @@ def labelled_talk(corpora: Path) -> Iterator[Example]:
             )
 
 
-def training_talk(corpora: Path) -> list[str]:
+def training_talk(corpora: Corpora) -> list[str]:
     """Every sentence of the training dialogues, with or without a label."""
-    turns = [turn for file in sorted(LABELS.glob("*.csv")) for turn in read_turns(corpora, file.stem)]
+    turns = [turn for talk in corpora.values() for turn in talk]
     return [sentence.prose for turn in turns if turn.part == "train" for sentence in split(turn.text)]

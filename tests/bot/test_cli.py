@@ -88,6 +88,15 @@ async def test_classify_prints_one_object_for_each_line_that_is_not_blank(tmp_pa
     ]
 
 
+@pytest.mark.parametrize("command", ["classify", "pair --json", "pair"])
+async def test_a_closed_standard_input_reads_as_empty(command, model_server, monkeypatch):
+    monkeypatch.setenv("DESKMATE_LLM_URL", f"{model_server.url}/v1")
+    pipes = dict.fromkeys(("stdout", "stderr"), asyncio.subprocess.PIPE)
+    process = await asyncio.create_subprocess_shell(f"{shlex.quote(str(DESKMATE))} {command} <&-", **pipes)
+    finished = await finish(process, None)
+    assert finished.status == 0, finished.err
+
+
 async def test_pair_answers_each_line_before_reading_the_next(model_server):
     settings = {"LLM_URL": f"{model_server.url}/v1", "LLM_MODEL": "big", "environment": {"OPENAI_API_KEY": "not ours"}}
     process = await start("pair", "word-count", "--json", **settings)

@@ -60,16 +60,19 @@ def test_labels_are_joined_to_the_very_text_that_was_labelled(tmp_path, monkeypa
     )
     turn = {"source": "chat", "dialogue": "d", "turn": 4, "speaker": "A"}
     (tmp_path / "chat.jsonl").write_text(json.dumps(turn | {"text": "no.  run it"}))
-    assert [(each.text, each.kind, each.natural) for each in public.labelled_talk(tmp_path)] == [
-        ("run it", "command", True)
-    ]
+    corpora = public.read_corpora(tmp_path)
+    (tmp_path / "chat.jsonl").unlink()
+    [example] = public.labelled_talk(corpora)
+    assert (example.text, example.kind, example.natural) == ("run it", "command", True)
+    monkeypatch.setattr(public.Turn, "part", "train")
+    assert public.training_talk(corpora) == ["no.", "run it"]
     (tmp_path / "chat.jsonl").write_text(json.dumps(turn | {"text": "no. ran it"}))
     with pytest.raises(ClassifierError, match="Turn 4 of d"):
-        list(public.labelled_talk(tmp_path))
+        list(public.labelled_talk(public.read_corpora(tmp_path)))
 
 
 def test_the_unseen_sources_neither_train_nor_tune():
-    parts = split(labelled.load([], shared("corpora")))
+    parts = split(labelled.load([], public.read_corpora(shared("corpora"))))
     dialogues = [{each.dialogue for each in part} - {""} for part in (parts.train, parts.tune, parts.test)]
     assert sum(map(len, dialogues)) == len(set.union(*dialogues))
     assert not [name for name in dialogues[0] | dialogues[1] if name.startswith(public.UNSEEN_SOURCES)]

@@ -7,6 +7,7 @@ import secrets
 import unicodedata
 
 from adapters.cards import Button
+from bot.cells import as_text
 from bot.course.roster.listing import Waiting
 from storage.store import Store
 from storage.tables.rosters import LinkCode
@@ -15,7 +16,6 @@ BUTTON = Button("Link codes", "roster-codes")
 # No vowels, so no words, and nothing that looks like something else.
 _ALPHABET = "23456789BCDFGHJKMNPQRSTVWXZ"
 _LENGTH = 10
-_FORMULA = re.compile(r"""(^|[;|])(?=[\s"]*[=+@\-\uff1d\uff0b\uff20\uff0d])""")
 
 
 def new_code(store: Store, login: str) -> LinkCode:
@@ -32,7 +32,6 @@ def fingerprint(store: Store, typed: str) -> str:
 def sheet(waiting: list[Waiting]) -> bytes:
     stream = io.StringIO()
     rows = [(each.name, each.email, each.team, each.code, each.login) for each in waiting]
-    # A spreadsheet set to another separator starts a new cell after it, whatever the quotation marks.
-    safe = ([_FORMULA.sub(r"\1'", cell) for cell in row] for row in rows)
+    safe = (map(as_text, row) for row in rows)
     csv.writer(stream).writerows([("name", "email", "team", "code", "login"), *safe])
     return stream.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
