@@ -33,6 +33,7 @@ class Runner:
         self._woken = asyncio.Event()
         self._running: dict[str, dict[int, asyncio.Task[None]]] = {job.name: {} for job in jobs}
         self._resting_until: dict[tuple[str, int], float] = {}
+        self._failing: dict[str, type[Exception]] = {}
 
     def wake(self, *, urgent_only: bool = False) -> None:
         self._to_ask.update(self._urgent if urgent_only else self._running)
@@ -80,9 +81,14 @@ class Runner:
             return
         try:
             keys = await job.due()
-        except Exception:
-            _log.exception("Could not find the work due for %s", job.name)
+        except Exception as error:
+            # While the database is away, every job fails in the same way each second.
+            if type(error) not in self._failing.values():
+                _log.exception("Could not find the work due for %s, and will keep trying", job.name)
+            self._failing[job.name] = type(error)
             return
+        if self._failing.pop(job.name, None) and not self._failing:
+            _log.info("The work that is due can be found again.")
         now = time.monotonic()
         self._resting_until = {work: until for work, until in self._resting_until.items() if until > now}
         for key in keys:

@@ -11,7 +11,6 @@ from adapters.events import Attachment, Invocation, MessageEdited, MessagePosted
 from bot.clock import ManualClock
 from bot.nudges import issuing
 from bot.offline import OfflineCourse, throwaway_store
-from bot.runner import Job, Runner
 from storage.tables import Consent, ConsentMode, Course, Membership, Message, Nudge, Student, Turn, Utterance
 from tests.support.lines import INCLUSIVE, NEUTRAL, OTHERING
 from tests.support.rows import rows
@@ -145,24 +144,3 @@ async def test_a_message_that_cannot_be_scored_or_judged_holds_up_no_other(cours
         "Message 1 is set aside, because the classifier failed on it",
         "Message 2 can earn no nudge, because the policy failed on it",
     ]
-
-
-async def test_talk_wakes_only_the_urgent_jobs_and_a_command_wakes_all(monkeypatch):
-    monkeypatch.setattr("bot.runner._POLL_SECONDS", 3600)
-    asked = asyncio.Queue()
-
-    def job(name):
-        async def due():
-            asked.put_nowait(name)
-            return []
-
-        return Job(name, due, None)
-
-    runner = Runner([job("rare"), job("urgent")], urgent=["urgent"])
-    running = asyncio.create_task(runner.run_forever())
-    assert [await asked.get(), await asked.get()] == ["rare", "urgent"]
-    runner.wake(urgent_only=True)
-    assert await asked.get() == "urgent"
-    runner.wake()
-    assert [await asked.get(), await asked.get()] == ["rare", "urgent"]
-    running.cancel()

@@ -201,6 +201,16 @@ async def test_a_slow_run_delays_nobody_and_can_be_cancelled(sandbox, monkeypatc
     assert (await sandbox.run("print(2)")).output == "2\n"
 
 
+async def test_quick_runs_share_a_worker_and_spare_ones_end(sandbox, monkeypatch):
+    await asyncio.gather(*(sandbox.run("import time; time.sleep(1)") for _ in range(2)))
+    [kept] = sandbox._workers
+    monkeypatch.setattr(runner, "_SHARING_SECONDS", 600)
+    monkeypatch.setattr(sandbox, "_start", None)
+    runs = await asyncio.gather(*(sandbox.run(f"print({number})") for number in range(5)))
+    assert [run.output.strip() for run in runs] == list("01234")
+    assert sandbox._workers == {kept}
+
+
 async def test_a_flood_of_output_is_cut_and_leaves_room_for_the_failures(sandbox):
     run = await sandbox.test("for _ in range(3000): print('é' * 10_000)\ndef f(x): return 0", TWO_TESTS)
     assert len(run.output) == 20_000

@@ -1,4 +1,4 @@
-"""The sandbox as the bot uses it: a few warm worker processes, and a fresh Python for every run."""
+"""The sandbox as the bot uses it: a warm worker process, more while runs are slow, and a fresh Python for every run."""
 
 import asyncio
 import json
@@ -15,6 +15,8 @@ from bot.partner.sandbox.events import Progress
 from bot.partner.sandbox.results import MAX_MEMORY_BYTES, MAX_OUTPUT, MAX_SECONDS, Run, SandboxUnavailable
 
 RUNS_AT_ONCE = 4
+# Most runs end sooner than a further worker could start, and each worker holds over 50 MB.
+_SHARING_SECONDS = 0.5
 _GRACE_SECONDS = 0.5  # for the guest to stop a loop itself, and name its line
 _TOO_SLOW = f"Stopped after {MAX_SECONDS} s, the time limit. Look for a loop that never ends."
 _TOO_BIG = f"Ran out of memory: the limit is {MAX_MEMORY_BYTES >> 20} MiB. Look for something that keeps growing."
@@ -27,14 +29,14 @@ class Sandbox:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._workers: set[Process] = set()
-        self._idle: list[Process] = []
+        self._idle: asyncio.Queue[Process] = asyncio.Queue()
         self._places = asyncio.Semaphore(RUNS_AT_ONCE)
         self._starting = asyncio.Lock()
 
     async def ready(self) -> None:
         """Builds the sandbox if need be, and starts a worker."""
         async with self._places:
-            self._idle.append(await self._worker())
+            await self._release(await self._worker())
 
     async def test(self, code: str, tests: Mapping[str, str]) -> Run:
         return await self._ask(code=code, tests=dict(tests), stdin="")
@@ -43,7 +45,7 @@ class Sandbox:
         return await self._ask(code=code, tests=None, stdin=stdin)
 
     async def close(self) -> None:
-        self._idle.clear()
+        self._idle = asyncio.Queue()
         workers, self._workers = self._workers, set()
         for worker in workers:
             _kill(worker)
@@ -64,17 +66,16 @@ class Sandbox:
             except (ConnectionError, EOFError):
                 progress.stop("The sandbox's process ended during the run. Try again.")
             finally:
-                if is_reusable:
-                    self._idle.append(worker)
-                else:
-                    await self._end(worker)
+                await (self._release if is_reusable else self._end)(worker)
         return progress.result()
 
     async def _worker(self) -> Process:
-        while self._idle:
-            if (worker := self._idle.pop()).returncode is None:
-                return worker
-            await self._end(worker)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SHARING_SECONDS):
+                while self._workers:
+                    if (worker := await self._idle.get()).returncode is None:
+                        return worker
+                    await self._end(worker)
         async with self._starting:
             file = await asyncio.to_thread(cache.file_in, self._folder)
             if os.path.isfile(file):  # noqa: PTH113 (false, not an error, where the folder is unreadable)
@@ -85,6 +86,12 @@ class Sandbox:
             _log.warning("Building the sandbox. This happens once, and takes about a minute.")
             await self._end(await self._start("build", file))
             return await self._start("serve", file)
+
+    async def _release(self, worker: Process) -> None:
+        if self._idle.empty():
+            self._idle.put_nowait(worker)
+        else:
+            await self._end(worker)
 
     async def _start(self, job: str, file: Path) -> Process:
         # -P: a file in the current folder, such as an exercise's random.py, must not be imported.
