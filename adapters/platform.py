@@ -1,6 +1,6 @@
 """The two sides of an adapter: what the bot asks of it, and what it tells the bot."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime
@@ -109,8 +109,10 @@ class Platform(Protocol):
     async def send(self, place: Place, card: Card, key: str) -> str:
         """Returns the message's id, or raises `Undelivered`. A retry of the same card has the same key."""
 
-    async def find_sent(self, place: Place, card: Card, key: str, since: datetime) -> str | None:
-        """The message's id, if an attempt since then to send this card did arrive."""
+    async def find_sent(
+        self, place: Place, card: Card, key: str, since: datetime, others: Collection[str]
+    ) -> str | None:
+        """The message's id, if an attempt since then to send this card did arrive. `others` are earlier cards' ids."""
 
     async def open_inbox(self, space: str, user: str) -> Place:
         """The direct conversation with a user. Raises `Undelivered`."""

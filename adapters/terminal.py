@@ -1,7 +1,7 @@
 """A platform with no server: cards go to a function, and can be drawn in a terminal."""
 
 import re
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from datetime import datetime
 from itertools import count
@@ -32,7 +32,7 @@ class Terminal:
         self._show(place, card)
         return f"sent-{next(self._ids)}"
 
-    async def find_sent(self, place: Place, card: Card, key: str, since: datetime) -> None:
+    async def find_sent(self, place: Place, card: Card, key: str, since: datetime, others: Collection[str]) -> None:
         """What was shown before a crash is gone with it."""
 
     async def open_inbox(self, space: str, user: str) -> Place:

@@ -1,13 +1,13 @@
 """Queues cards in the transaction that causes them, and delivers them afterwards."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from adapters.cards import Card
 from adapters.events import Place
-from adapters.platform import AdapterError, Busy, Failure, Undelivered
+from adapters.platform import AdapterError, Busy, Failure, Platform, Undelivered
 from bot.services import Services
 from storage import courses, outbox, students
 from storage.store import Session
@@ -50,7 +50,7 @@ async def due(services: Services) -> Sequence[int]:
 async def deliver(services: Services, outgoing_id: int) -> None:
     async with services.store.write() as session:
         row = await outbox.find(session, outgoing_id)
-        if row is None or row.card is None:
+        if row is None or row.state in (Delivery.SENT, Delivery.FAILED):
             return
         if row.state is Delivery.SENDING and row.nudge_id:  # the last attempt never reported back
             _give_up(row, Failure.IN_DOUBT)
@@ -58,17 +58,27 @@ async def deliver(services: Services, outgoing_id: int) -> None:
         if row.give_up_at < services.clock():
             _give_up(row, "too_late")
             return
+        try:
+            card = Card.from_json(row.card or "")
+        except ValueError:
+            _log.error("Card %s is damaged, and is dropped.", row.key)
+            _give_up(row, "damaged")
+            return
         row.state = Delivery.SENDING
         row.attempts += 1
         doubt, row.in_doubt_since = row.in_doubt_since, row.in_doubt_since or services.clock()
-        course, card = await courses.get(session, row.course_id), Card.from_json(row.card)
+        course = await courses.get(session, row.course_id)
+        others = await outbox.lately_sent_beside(session, row) if doubt else set()
 
     message_id, failure = None, None
     try:
-        message_id = await _send(services, course, row, card, doubt)
+        message_id = await _send(services, course, row, card, doubt, others)
     except Undelivered as error:
         _log.warning("Card %s was not delivered: %s", row.key, error)
         failure = error.failure
+    except Exception:
+        _log.exception("Card %s could not be sent", row.key)
+        failure = Failure.IN_DOUBT
 
     async with services.store.write() as session:
         if row := await outbox.find(session, outgoing_id):
@@ -77,22 +87,33 @@ async def deliver(services: Services, outgoing_id: int) -> None:
             await _record(session, row, message_id, failure, services.clock())
 
 
-async def _send(services: Services, course: Course, row: Outgoing, card: Card, in_doubt_since: datetime | None) -> str:
+async def _send(
+    services: Services, course: Course, row: Outgoing, card: Card, doubt: datetime | None, others: Collection[str]
+) -> str:
     platform = services.platforms[course.platform]
     if row.user:
-        place = await platform.open_inbox(course.space, row.user)
+        place = await _inbox(platform, course.space, row.user)
     else:
         place = Place(course.platform, course.space, str(row.channel), row.thread)
     # The fingerprint makes the key differ between databases, whose row ids all start at 1.
     key = services.store.fingerprint(row.key)
     try:
-        if in_doubt_since and (found := await platform.find_sent(place, card, key, in_doubt_since - CLOCK_SKEW)):
+        if doubt and (found := await platform.find_sent(place, card, key, doubt - CLOCK_SKEW, others)):
             return found
     except Busy as error:
         raise Undelivered(Failure.BUSY, "its first copy could not be looked for") from error
     except AdapterError as error:
         _log.warning("Card %s may arrive twice: %s", row.key, error)
     return await platform.send(place, card, key)
+
+
+async def _inbox(platform: Platform, space: str, user: str) -> Place:
+    try:
+        return await platform.open_inbox(space, user)
+    except Undelivered as error:
+        if error.failure is Failure.IN_DOUBT:  # about the inbox, not the card
+            raise Undelivered(Failure.BUSY, "its inbox could not be opened") from error
+        raise
 
 
 async def _record(

@@ -3,10 +3,13 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import case, func, select
 
 from storage.store import Session
 from storage.tables import Course, Delivery, Outgoing
+
+ATTEMPTS_IN_LINE = 5
+_LATELY = 50
 
 
 async def add(session: Session, outgoing: Outgoing) -> None:
@@ -20,11 +23,16 @@ async def find(session: Session, outgoing_id: int) -> Outgoing | None:
 
 
 async def due(session: Session, platforms: Collection[str], now: datetime) -> Sequence[int]:
-    """Only the first unsent card of each destination, so that cards arrive in order."""
+    """Only the first unsent card of each destination, so that cards arrive in order.
+
+    A card that keeps going wrong while its channel can be read is at fault itself, and lets the others pass.
+    """
+    unsent = Outgoing.state.in_([Delivery.PENDING, Delivery.SENDING])
+    at_fault = case(((Outgoing.attempts >= ATTEMPTS_IN_LINE) & (Outgoing.failure == "in_doubt"), Outgoing.id), else_=0)
     firsts = (
         select(func.min(Outgoing.id))
-        .where(Outgoing.state.in_([Delivery.PENDING, Delivery.SENDING]))
-        .group_by(Outgoing.course_id, Outgoing.channel, Outgoing.thread, Outgoing.user)
+        .where(unsent)
+        .group_by(Outgoing.course_id, Outgoing.channel, Outgoing.thread, Outgoing.user, at_fault)
     )
     query = (
         select(Outgoing.id)
@@ -33,3 +41,11 @@ async def due(session: Session, platforms: Collection[str], now: datetime) -> Se
         .order_by(Outgoing.id)
     )
     return (await session.scalars(query)).all()
+
+
+async def lately_sent_beside(session: Session, row: Outgoing) -> set[str]:
+    """The platform's ids for the latest cards to the same destination."""
+    query = select(Outgoing.message_id).filter_by(
+        course_id=row.course_id, channel=row.channel, thread=row.thread, user=row.user, state=Delivery.SENT
+    )
+    return set(map(str, await session.scalars(query.order_by(Outgoing.id.desc()).limit(_LATELY))))

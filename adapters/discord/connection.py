@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import logging
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import datetime
 
@@ -22,6 +22,7 @@ from adapters.platform import Channel, Finding, Listener, Names, Readers, Undeli
 from adapters.quiet import quiet
 
 _GRANT = "Check that my role has {}, under Server Settings, Roles, then run this again."
+_THREAD_EXISTS_CODE = 160004
 
 
 class DiscordConnection:
@@ -80,9 +81,11 @@ class DiscordConnection:
             destination = await self._destination(place)
             return str((await destination.send(nonce=nonce, **render.message_arguments(card))).id)
 
-    async def find_sent(self, place: Place, card: Card, key: str, since: datetime) -> str | None:
+    async def find_sent(
+        self, place: Place, card: Card, key: str, since: datetime, others: Collection[str]
+    ) -> str | None:
         with trying_to("read that channel's history"):
-            return await history.find_own(self.client, place, render.message_arguments(card), since)
+            return await history.find_own(self.client, place, render.message_arguments(card), since, others)
 
     async def open_inbox(self, space: str, user: str) -> Place:
         with as_undelivered():
@@ -150,7 +153,14 @@ class DiscordConnection:
             try:
                 await self.client.fetch_channel(int(place.thread))
             except discord.NotFound:
-                await self.client.http.start_thread_with_message(
-                    place.channel, place.thread, name="Pairing with Deskmate", auto_archive_duration=1440
-                )
+                await self._open_thread(place.channel, place.thread)
         return self.client.get_partial_messageable(int(place.thread or place.channel))
+
+    async def _open_thread(self, channel: str, message_id: str) -> None:
+        try:
+            await self.client.http.start_thread_with_message(
+                channel, message_id, name="Pairing with Deskmate", auto_archive_duration=1440
+            )
+        except discord.HTTPException as error:
+            if error.code != _THREAD_EXISTS_CODE:  # a student opened it meanwhile, or an attempt whose answer was lost
+                raise

@@ -1,6 +1,7 @@
 """Reads what was said in a channel and its threads."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -32,14 +33,17 @@ async def read(client: discord.Client, place: Place, since: datetime) -> AsyncIt
         yield _event(message, replace(posted, author=authors[message.author.id]))
 
 
-async def find_own(client: discord.Client, place: Place, sent: dict[str, Any], since: datetime) -> str | None:
+async def find_own(
+    client: discord.Client, place: Place, sent: dict[str, Any], since: datetime, others: Collection[str]
+) -> str | None:
     """History has no nonces, so a message is known by what it was sent with."""
     text = sent["embed"].description if "embed" in sent else sent["content"]
     source = client.get_partial_messageable(int(place.thread or place.channel))
-    async for message in source.history(limit=None, after=since, oldest_first=False):
-        shown = message.content or "".join(each.description or "" for each in message.embeds)
-        if message.author == client.user and shown.split() == text.split():
-            return str(message.id)
+    with suppress(discord.NotFound):  # its thread has yet to be opened
+        async for message in source.history(limit=None, after=since, oldest_first=False):
+            shown = message.content or "".join(each.description or "" for each in message.embeds)
+            if message.author == client.user and shown.split() == text.split() and str(message.id) not in others:
+                return str(message.id)
     return None
 
 

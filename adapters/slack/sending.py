@@ -47,11 +47,12 @@ async def send(client: AsyncWebClient, place: Place, card: Card, origin: Place |
         return str(sent["ts"])
 
 
-def shows(message: Json, card: Card, key: str) -> bool:
-    """An upload cannot be marked, so it is known by the names of its files."""
+def id_if_shown(message: Json, card: Card, key: str) -> str | None:
+    """The id that `send` would have given. An upload cannot be marked, so it is known by the names of its files."""
     if card.files:
-        return {each.get("name") for each in message.get("files", ())} == {file.name for file in card.files}
-    return any(block.get("block_id") == key for block in message.get("blocks", ()))
+        ids = {each.get("name"): each["id"] for each in message.get("files", ())}
+        return ids[card.files[0].name] if ids.keys() == {file.name for file in card.files} else None
+    return message["ts"] if any(block.get("block_id") == key for block in message.get("blocks", ())) else None
 
 
 async def open_inbox(client: AsyncWebClient, space: str, user: str) -> Place:

@@ -1,6 +1,6 @@
 """All that the bot can do in a Slack workspace with no socket."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from datetime import datetime
@@ -43,10 +43,13 @@ class SlackWorkspace:
     async def send(self, place: Place, card: Card, key: str) -> str:
         return await sending.send(self.api.client, place, card, key=key)
 
-    async def find_sent(self, place: Place, card: Card, key: str, since: datetime) -> str | None:
+    async def find_sent(
+        self, place: Place, card: Card, key: str, since: datetime, others: Collection[str]
+    ) -> str | None:
         async for message in history.directly_in(self.api, place, since):
-            if message.get("user") == self.identity.bot_user and sending.shows(message, card, key):
-                return str(message["ts"])
+            found = sending.id_if_shown(message, card, key) if message.get("user") == self.identity.bot_user else None
+            if found and found not in others:
+                return found
         return None
 
     async def open_inbox(self, space: str, user: str) -> Place:

@@ -7,7 +7,7 @@ from storage.tables import Outgoing
 from tests.support.campus import TA
 
 
-class Crash(Exception):
+class Crash(BaseException):
     pass
 
 

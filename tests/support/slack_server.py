@@ -88,11 +88,13 @@ class SlackServer(Directory, Loopback):
 
     async def event(self, event):
         """With no socket open it is lost, as it is once Slack's few minutes of resending are over."""
-        if not self.connected.is_set():
-            return
+        if self.connected.is_set():
+            await self.envelope("events_api", self.callback(event), SECONDS_WITH_RESENDS)
+
+    def callback(self, event):
         authorization = {"team_id": TEAM, "user_id": BOT_USER, "is_bot": True, "is_enterprise_install": False}
         body = {"type": "event_callback", "team_id": TEAM, "event": event, "authorizations": [authorization]}
-        await self.envelope("events_api", body | {"event_id": f"Ev{next(self._serial)}"}, SECONDS_WITH_RESENDS)
+        return body | {"event_id": f"Ev{next(self._serial)}"}
 
     async def ask_to_reconnect(self):
         self.connected.clear()
@@ -267,7 +269,8 @@ class SlackServer(Directory, Loopback):
             raise Refused("file_not_found")
         if "channel_id" in arguments:
             files = {upload["name"]: upload["content"] for upload in uploads}
-            text, named = arguments.get("initial_comment", ""), [{"name": name} for name in files]
+            text = arguments.get("initial_comment", "")
+            named = [{"id": file_id, "name": upload["name"]} for file_id, upload in zip(ids, uploads, strict=True)]
             self._post(arguments["channel_id"], arguments.get("thread_ts"), text=text, uploads=files, files=named)
         return {"files": [{"id": file_id} for file_id in ids]}
 
