@@ -19,6 +19,7 @@ from bot.pointers import FOR_STAFF, HOW_TO_PAIR, NO_COURSE_YET, Pointers
 from bot.services import Services
 from bot.surroundings import Surroundings, during_pause
 from storage import audit, courses, messages, nudges, pairings, students
+from storage.outages import patiently
 from storage.store import Session
 from storage.tables import Context, Course, Team
 
@@ -37,7 +38,7 @@ class Router:
     def __init__(self, services: Services, workbench: Workbench) -> None:
         self._services, self._workbench = services, workbench
         self._intake, self._pointers, self._threads = Intake(services), Pointers(services), hearing.TeamThreads()
-        self._batches = Batches(self._store, EVENTS_AT_ONCE)
+        self._batches = Batches(patiently(self._store), EVENTS_AT_ONCE)
         self._channels: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
 
     async def route(self, event: Event) -> None:
