@@ -82,12 +82,25 @@ class Connected:
 
 
 @dataclass(frozen=True)
+class Missed:
+    """An event came, and the adapter could not make it out."""
+
+    platform: str
+
+
+@dataclass(frozen=True)
 class BotRemoved:
     platform: str
     space: str
 
 
-Event = MessagePosted | MessageEdited | MessagesDeleted | PlaceDeleted | Connected | BotRemoved
+Event = MessagePosted | MessageEdited | MessagesDeleted | PlaceDeleted | Connected | Missed | BotRemoved
+
+
+def platform_of(event: Event) -> str:
+    if isinstance(event, Connected | Missed | BotRemoved):
+        return event.platform
+    return (event.message if isinstance(event, MessageEdited) else event).place.platform
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from adapters.cards import Command, Reply
-from adapters.events import Connected, Event, Invocation
+from adapters.events import Connected, Event, Invocation, Missed, platform_of
 from adapters.platform import Platform
 from bot import expiry, outbox, scoring
 from bot.catching_up import CatchingUp
@@ -60,15 +60,25 @@ class Deskmate:
     def attach(self, platform: Platform) -> None:
         self.services.platforms[platform.name] = platform
 
+    async def expect_backlog(self, platform: str) -> None:
+        """A report that is overdue must find the backlog, even if jobs start before `Connected` comes."""
+        await self._catching_up.fall_behind(platform)
+
     @property
     def commands(self) -> Sequence[Command]:
         return self._dispatcher.commands
 
     async def on_event(self, event: Event) -> None:
-        if isinstance(event, Connected):
-            await self._catching_up.note_connected(event)
-        elif admitted := await self._limits.admit(event):
-            await self._router.route(admitted)
+        try:
+            if isinstance(event, Connected):
+                await self._catching_up.note_connected(event)
+            elif isinstance(event, Missed):
+                self._catching_up.note_missed(event.platform)
+            elif admitted := await self._limits.admit(event):
+                await self._router.route(admitted)
+        except Exception:
+            self._catching_up.note_missed(platform_of(event))
+            raise
         self.runner.wake(urgent_only=not isinstance(event, Connected))
 
     async def on_invocation(self, invocation: Invocation) -> Reply:

@@ -23,7 +23,6 @@ from bot.partner.turn import warm_up
 from bot.services import Services
 from bot.settings import Settings
 from bot.stopping import Lifeline, until_one_ends, until_stopped
-from storage import reading
 from storage.databases import Database, Use, database_at
 from storage.sqlite import SqliteFile
 from storage.store import make_home, open_database
@@ -56,9 +55,7 @@ async def serve(settings: Settings) -> None:
         for connection in connections:
             stack.push_async_callback(connection.close)
             bot.attach(connection)
-            # A report that is overdue must find the backlog, even if jobs start before `Connected` comes.
-            async with process.services.store.write() as session:
-                await reading.fall_behind(session, connection.name, system_clock())
+            await bot.expect_backlog(connection.name)
             await connection.connect()
         _log.info("Connected to %s.", " and ".join(connection.name.title() for connection in connections))
         await until_one_ends(bot.runner.run_forever, *(each.stay_connected for each in connections), *process.lifelines)

@@ -73,6 +73,12 @@ async def stored_since(session: Session, team_id: int, since: datetime) -> dict[
     return {message.external_id: message for message in await session.scalars(query)}
 
 
+async def edits_since(session: Session, team_id: int, since: datetime) -> dict[str, datetime | None]:
+    """When each of a team's messages was last edited, by the platform's id."""
+    query = select(Message.external_id, Message.edited_at).where(Message.team_id == team_id, Message.sent_at >= since)
+    return dict((await session.execute(query)).all())
+
+
 async def pairings_in_inboxes(session: Session, platform: str, since: datetime) -> list[tuple[Pairing, Course]]:
     """Open ones with a turn since then, the latest first."""
     rows = await session.execute(

@@ -72,6 +72,7 @@ class DiscordConnection:
             self._gateway.cancel()
         # A sharded client cannot be closed before it has begun to log in.
         if isinstance(self.client.loop, asyncio.AbstractEventLoop):
+            await self.client.drain()
             await self.client.close()
 
     async def send(self, place: Place, card: Card, key: str) -> str:

@@ -2,16 +2,18 @@
 
 import asyncio
 import time
+from typing import Any
 
 import discord
 import yarl
 
 from adapters.discord import incoming
 from adapters.discord.permissions import INTENTS
-from adapters.events import Connected
+from adapters.events import Connected, Event
 from adapters.platform import AdapterError, Listener
 
 _SECONDS_BETWEEN_SESSIONS = 5
+_SECONDS_TO_DRAIN = 3
 
 
 class Shards(discord.AutoShardedClient):
@@ -27,6 +29,26 @@ class Shards(discord.AutoShardedClient):
         self._before_break: dict[int, list[discord.Guild]] = {}
         self._sessions_at_once = 1
         self._next_session: dict[int, float] = {}
+        self._at_work: set[asyncio.Task[Any]] = set()
+
+    async def drain(self) -> None:
+        """Stops listening, and lets what was heard be stored and answered. The store closes next."""
+        await asyncio.gather(*(shard.disconnect() for shard in self.shards.values()), return_exceptions=True)
+        if self._at_work:
+            _, unfinished = await asyncio.wait(self._at_work, timeout=_SECONDS_TO_DRAIN)
+            for task in unfinished:
+                task.cancel()
+            await asyncio.gather(*unfinished, return_exceptions=True)
+
+    def _finish_before_closing(self) -> None:
+        """discord.py gives each event a task of its own, and forgets it."""
+        if task := asyncio.current_task():
+            self._at_work.add(task)
+            task.add_done_callback(self._at_work.discard)
+
+    async def _tell(self, event: Event) -> None:
+        self._finish_before_closing()
+        await self._listener.on_event(event)
 
     async def launch_shards(self) -> None:
         # Left to ask by itself, discord.py would take the answer's address over DESKMATE_DISCORD_GATEWAY_URL.
@@ -80,7 +102,7 @@ class Shards(discord.AutoShardedClient):
             return
         breaks = self._breaks
         try:
-            await self._listener.on_event(Connected(incoming.PLATFORM, frozenset(str(each.id) for each in self.guilds)))
+            await self._tell(Connected(incoming.PLATFORM, frozenset(str(each.id) for each in self.guilds)))
         finally:
             if breaks == self._breaks:
                 self.listening.set()

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from adapters.events import MessagesDeleted, Place, PlaceDeleted
 from adapters.platform import AdapterError, Busy, ChannelGone, Platform
-from bot.catching_up.replay import Route, Said, message_of, replay
+from bot.catching_up.replay import EDGE, Route, Said, message_of, replay
 from bot.services import Services
 from storage import courses, gaps, reading
 from storage.tables.reading import Backlog
@@ -13,11 +13,9 @@ from storage.tables.reading import Backlog
 REREAD = timedelta(days=3)
 """Edits and deletions made during a break are found in messages sent up to this long before it."""
 MAX_MESSAGES = 50_000
-_PATIENT_ATTEMPTS = 6
-_FIRST_RETRY = timedelta(seconds=30)
+_PATIENT_ATTEMPTS = 10
+_FIRST_RETRY = timedelta(seconds=2)
 _LONGEST_RETRY = timedelta(hours=1)
-# A platform may leave out a message that was sent at the very start of what is asked for.
-_EDGE = timedelta(seconds=1)
 _log = logging.getLogger(__name__)
 
 
@@ -27,20 +25,20 @@ async def read(services: Services, route: Route, team_id: int) -> None:
         if backlog is None:
             return
         # Set beforehand, so that any failure waits its turn.
-        backlog.not_before = now + min(_FIRST_RETRY * 2 ** min(backlog.attempts, 10), _LONGEST_RETRY)
+        backlog.not_before = now + min(_FIRST_RETRY * 2 ** min(backlog.attempts, 11), _LONGEST_RETRY)
         backlog.attempts += 1
         team = await courses.get_team(session, team_id)
         course = await courses.get(session, team.course_id)
         since = max(backlog.since - REREAD, team.registered_at, now - timedelta(days=course.retention_days))
         # Listed before the history is, or a message that arrives meanwhile would look deleted.
-        stored = set(await reading.stored_since(session, team_id, since))
+        stored = await reading.edits_since(session, team_id, since)
 
     platform, place = services.platforms[course.platform], Place(course.platform, course.space, str(team.channel))
     history, failure = await _history(platform, place, since)
     if isinstance(failure, ChannelGone):
         await route(PlaceDeleted(place))
         return
-    if failure is None and (deleted := stored - history.keys()):
+    if failure is None and (deleted := stored.keys() - history.keys()):
         await route(MessagesDeleted(place, tuple(sorted(deleted))))
     await replay(services, route, team_id, history.values(), backlog.since, stored)
     if not isinstance(failure, Busy) or backlog.attempts >= _PATIENT_ATTEMPTS:
@@ -52,7 +50,7 @@ async def _history(platform: Platform, place: Place, since: datetime) -> tuple[d
     """What could be read, by id, and why that is not all."""
     history: dict[str, Said] = {}
     try:
-        async for said in platform.history(place, since - _EDGE):
+        async for said in platform.history(place, since - EDGE):
             if len(history) >= MAX_MESSAGES:
                 return history, AdapterError(f"The channel has more than {MAX_MESSAGES:,} messages to read.")
             if (message := message_of(said)).sent_at >= since:

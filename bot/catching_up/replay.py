@@ -1,20 +1,28 @@
 """Passes a channel's history to the router, as if it had been heard."""
 
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from adapters.events import Event, MessageEdited, MessagePosted
 from bot.answers import Question, Questions
 from bot.services import Services
 from classifier.questions import asks_for_directions
 from storage import pairings, reading
+from storage.outages import OUTAGES
 from storage.tables import Context
 
 Route = Callable[[Event], Awaitable[None]]
 Said = MessagePosted | MessageEdited
 STILL_WAITING = timedelta(minutes=15)
 """Whoever wrote to the partner this recently gets a reply."""
+EDGE = timedelta(seconds=1)
+"""A platform may leave out a message that was sent at the very start of what is asked for."""
+_AT_ONCE = 64
+_log = logging.getLogger(__name__)
 
 
 def message_of(said: Said) -> MessagePosted:
@@ -25,18 +33,41 @@ def in_order(history: Iterable[Said]) -> list[Said]:
     return sorted(history, key=lambda said: (message_of(said).sent_at, message_of(said).id))
 
 
+def past_bad_events(route: Route) -> Route:
+    """One message that can never be stored must not keep the rest of its channel unread."""
+
+    async def routing(event: Event) -> None:
+        try:
+            await route(event)
+        except OUTAGES:
+            raise
+        except Exception:
+            _log.exception("A missed event cannot be stored, and is left out")
+
+    return routing
+
+
 async def replay(
-    services: Services, route: Route, team_id: int, history: Iterable[Said], since: datetime, stored: Collection[str]
+    services: Services,
+    route: Route,
+    team_id: int,
+    history: Iterable[Said],
+    since: datetime,
+    stored: Mapping[str, datetime | None],
 ) -> None:
-    """What came before `since` was heard at the time, so only an edit of it is news."""
+    """What came before `since` was heard at the time, so only an edit of it is news. `stored` has each last edit."""
     talk = in_order(history)
+    news: list[Callable[[], Awaitable[None]]] = []
     for said in talk:
         message = message_of(said)
         if message.id in stored:
-            if isinstance(said, MessageEdited):
-                await route(said)
+            if isinstance(said, MessageEdited) and said.edited_at != stored[message.id]:
+                news.append(partial(route, said))
         elif message.sent_at >= since:
-            await _pass_on(services, route, said)
+            news.append(partial(_pass_on, services, route, said))
+    for start in range(0, len(news), _AT_ONCE):
+        # The router keeps their order, and stores them together.
+        await asyncio.gather(*(pass_on() for pass_on in news[start : start + _AT_ONCE]))
     recent = [message for message in map(message_of, talk) if message.sent_at >= since]
     await _match_answers(services, team_id, recent)
 

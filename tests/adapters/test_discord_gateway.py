@@ -6,9 +6,11 @@ import time
 import discord
 import pytest
 
+from adapters.cards import card
 from adapters.discord import shards
 from adapters.discord.connection import DiscordConnection
-from adapters.events import Connected
+from adapters.events import Connected, Missed, Place
+from bot.clock import system_clock
 from tests.support.discord_server import DiscordServer
 from tests.support.slack_replies import until
 
@@ -73,6 +75,61 @@ async def test_a_server_that_is_lost_during_its_shards_break_is_forgotten(two):
     del two.world.guilds[two.guilds[1]]
     two.server.cut(shard=1, resumable=False)
     assert await two.heard() == Connected("discord", frozenset(two.guilds[:1]))
+
+
+async def test_closing_waits_for_an_event_that_is_being_stored(two):
+    stored = []
+
+    async def store_slowly(event):
+        await two.listener.events.put(event)
+        await until(lambda: not two.server.connected.is_set())
+        await asyncio.sleep(0.1)
+        stored.append(event.text)
+
+    two.listener.on_event = store_slowly
+    two.world.post(two.channels[0], two.user, "just in time")
+    await two.heard()
+    await two.connection.close()
+    assert stored == ["just in time"]
+
+
+async def test_closing_leaves_no_event_at_work(two, monkeypatch):
+    monkeypatch.setattr(shards, "_SECONDS_TO_DRAIN", 0.01)
+
+    async def hang(_event):
+        await two.listener.events.put(asyncio.current_task())
+        await asyncio.Future()
+
+    two.listener.on_event = hang
+    two.world.post(two.channels[0], two.user, "never stored")
+    storing = await two.heard()
+    await two.connection.close()
+    assert storing.done()
+
+
+async def test_an_event_whose_channel_cannot_be_looked_up_is_told_as_missed(two):
+    message = two.world.message("404", two.user, "in an archived thread")
+    two.server.emit("MESSAGE_CREATE", message | {"guild_id": two.guilds[0]})
+    assert await two.heard() == Missed("discord")
+
+
+async def test_a_card_is_not_found_in_a_thread_that_is_yet_to_be_opened(two):
+    parent = two.world.post(two.channels[0], two.user, "a mention")["id"]
+    place = Place("discord", two.guilds[0], two.channels[0], parent)
+    assert await two.connection.find_sent(place, card("Hello."), "key", system_clock(), ()) is None
+
+
+async def test_a_card_goes_to_a_thread_that_was_opened_meanwhile(two, monkeypatch):
+    parent, http = two.world.post(two.channels[0], two.user, "a mention")["id"], two.connection.client.http
+    open_thread = http.start_thread_with_message
+
+    async def too_late(*arguments, **named):
+        two.world.add_thread(two.channels[0], parent)
+        await open_thread(*arguments, **named)
+
+    monkeypatch.setattr(http, "start_thread_with_message", too_late)
+    sent = await two.connection.send(Place("discord", two.guilds[0], two.channels[0], parent), card("Hello."), "key")
+    assert list(two.world.messages[parent]) == [sent]
 
 
 async def test_sessions_that_share_an_allowance_wait_their_turn(two):

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import update
 
 from adapters.events import Connected
-from bot.catching_up import backlog
+from bot.catching_up import backlog, replay
 from storage import reading
 from storage.tables import Context, Course, Gap, Message, Nudge, Team, Turn
 from storage.tables.reading import Absence, Backlog
@@ -123,7 +123,7 @@ async def test_a_crash_in_the_middle_loses_nothing(course):
         await course.bot.on_event(event)
         raise asyncio.CancelledError
 
-    with pytest.raises(asyncio.CancelledError):
+    with pytest.raises(asyncio.CancelledError), patch.object(replay, "_AT_ONCE", 1):
         await backlog.read(course.bot.services, route_one_then_die, 1)
     assert await texts(course) == ["one"]
     for _ in range(3):
@@ -191,7 +191,7 @@ async def test_an_outage_is_retried_ever_more_slowly_and_then_holds_no_report_ba
         while await owes(course):
             waits.append(round(((await course.rows(Backlog))[0].not_before - course.now()).total_seconds()))
             await course.wait(seconds=waits[-1] + 1)
-        assert waits == [30, 60, 120, 240, 480]
+        assert waits == [2, 4, 8, 16, 32, 64, 128, 256, 512]
         assert (await course.rows(Gap))[0].ends_at
 
 
