@@ -7,7 +7,7 @@ import discord
 
 from adapters.discord.permissions import PERMISSIONS
 
-BOT = {"id": "10", "username": "Deskmate", "discriminator": "0", "avatar": None, "bot": True}
+BOT = {"id": "1000000000000000010", "username": "Deskmate", "discriminator": "0", "avatar": None, "bot": True}
 TEXT, DIRECT, THREAD = 0, 1, 11
 _VIEW = str(discord.Permissions.view_channel.flag)
 

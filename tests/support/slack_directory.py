@@ -1,6 +1,7 @@
 """The loopback Slack's people and conversations, and the Web API methods that read and change them."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import count
@@ -207,9 +208,20 @@ class Directory:
         top = [each for each in everything if not each.get("thread_ts") or each.get("subtype") == "thread_broadcast"]
         wanted = self._after(top, arguments)
         shown = [each for each in wanted if Decimal(each["ts"]) >= Decimal(self.hidden_before)]
-        page = self._page("messages", shown[::-1], arguments)
-        page["messages"] = [self._described(each, everything) for each in page["messages"]]
+        page = self._page_of_history(shown[::-1], arguments)
+        page["messages"] = self._described(page["messages"], everything)
         return page | ({"is_limited": True} if len(shown) < len(wanted) else {})
+
+    def _page_of_history(self, messages, arguments):
+        """Its cursor is a time, so that a message that comes or goes meanwhile shifts no page."""
+        if cursor := arguments.get("cursor"):
+            if not re.fullmatch(r"before-[\d.]+", cursor):
+                raise Refused("invalid_cursor")
+            messages = [each for each in messages if Decimal(each["ts"]) < Decimal(cursor.removeprefix("before-"))]
+        page = self._page("messages", messages, {"limit": arguments.get("limit", 100)})
+        if page["response_metadata"]["next_cursor"]:
+            page["response_metadata"]["next_cursor"] = f"before-{page['messages'][-1]['ts']}"
+        return page
 
     def conversations_replies(self, arguments):
         everything = self._allowed(arguments, "history").messages
@@ -219,7 +231,7 @@ class Directory:
         replies = [each for each in everything if each.get("thread_ts") == arguments["ts"]]
         page = self._page("messages", self._after(replies, arguments), arguments)
         # The parent heads every page, whatever the bounds.
-        return page | {"messages": [self._described(each, everything) for each in parents + page["messages"]]}
+        return page | {"messages": self._described(parents + page["messages"], everything)}
 
     def _after(self, messages, arguments):
         if not re.fullmatch(r"\d+(\.\d{1,6})?", arguments.get("oldest", "0")):
@@ -229,8 +241,15 @@ class Directory:
             each for each in messages if Decimal(each["ts"]) > oldest or (inclusive and Decimal(each["ts"]) == oldest)
         ]
 
-    def _described(self, message, everything):
-        described = {key: value for key, value in message.items() if value is not None and key != "uploads"}
-        if replies := [each["ts"] for each in everything if each.get("thread_ts") == message["ts"]]:
-            described |= {"thread_ts": message["ts"], "reply_count": len(replies), "latest_reply": replies[-1]}
-        return {"type": "message", **described}
+    def _described(self, messages, everything):
+        replies = defaultdict(list)
+        for each in everything:
+            replies[each.get("thread_ts")].append(each["ts"])
+
+        def described(message):
+            shown = {key: value for key, value in message.items() if value is not None and key != "uploads"}
+            if own := replies.get(message["ts"]):
+                shown |= {"thread_ts": message["ts"], "reply_count": len(own), "latest_reply": own[-1]}
+            return {"type": "message", **shown}
+
+        return list(map(described, messages))
