@@ -97,6 +97,8 @@ def _unzipped(path: Path, absolute: PurePosixPath, open_zips: ExitStack) -> Iter
             f"{MAX_EXPANSION} times its size). If you trust it, unpack it and name the folder."
         )
     for entry in entries:
+        if entry.header_offset < 0:
+            raise AdapterError(f"{path} has lost some of its bytes. Download or zip it again.")
         if entry.flag_bits & _PASSWORD_FLAG:
             raise AdapterError(f"{path} is locked with a password. Unpack it and name the folder.")
         # zipfile cannot unpack the other methods a little at a time.

@@ -6,7 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from operator import ne
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -19,7 +19,7 @@ MAX_BYTES = 64 * 2**20
 MAX_UNPACKED_BYTES = 512 * 2**20
 MAX_ROWS = 500_000
 ROWS_ABOVE_HEADER = 20
-_QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"\t]|"")*+"(?![^\t\n])')
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]|"")*+"(?![^\t\n])')
 
 # A row's number, as an editor shows it, and its cells under their headings.
 Row = tuple[int, dict[str, str]]
@@ -127,9 +127,22 @@ def _dialect(text: str, missing: _Missing) -> _Dialect:
     # The header shows the separator. Cells of free text are full of all four, and mislead a sniffer.
     top = text[:20_000].split("\n")
     delimiter = min(",;\t|", key=lambda each: min((len(missing(line.split(each))), each not in line) for line in top))
-    # Spreadsheets quote cells between tabs as between commas. Most programs leave quotation marks there as text.
-    is_plain = delimiter == "\t" and re.search(r'(?<![^\t\n])"', _QUOTED_CELL.sub("", text))
-    return delimiter, csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL
+    if delimiter != "\t":
+        return delimiter, csv.QUOTE_MINIMAL
+    header = min(top, key=lambda line: len(missing(line.split("\t"))))
+    return delimiter, csv.QUOTE_NONE if _quotes_are_text(text, header.count("\t")) else csv.QUOTE_MINIMAL
+
+
+def _quotes_are_text(text: str, tabs_in_header: int) -> bool:
+    """Spreadsheets quote cells between tabs as between commas. Most programs leave quotation marks there as text."""
+    if re.search(r'(?<![^\t\n])"', _QUOTED_CELL.sub("", text)):
+        return True
+    # A quoted tab could also be two marks in different cells. Then each line is a whole row as it stands.
+    return any("\t" in cell[0] for cell in _QUOTED_CELL.finditer(text)) and all(
+        line.count("\t") == tabs_in_header
+        for line in dropwhile(lambda line: line.count("\t") < tabs_in_header, io.StringIO(text))
+        if line.strip()
+    )
 
 
 def _lines(utf8: bytes) -> Iterator[str]:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -76,6 +77,55 @@ def test_no_pattern_of_talk_brings_more_than_one_a_day_or_two_a_week(minutes):
     assert bool(sent) == bool(minutes)
     assert all(sent[index] - sent[index - 1] >= timedelta(days=1) for index in range(1, len(sent)))
     assert all(sent[index] - sent[index - 2] >= timedelta(days=7) for index in range(2, len(sent)))
+
+
+@st.composite
+def talks(draw):
+    """Mostly one student's confident lines, since anything else seldom comes near a nudge."""
+
+    def mostly(usual, *others):
+        return draw(st.sampled_from([usual] * 5 * len(others) + list(others)))
+
+    talk, minute = [], 0
+    for _ in range(draw(st.integers(1, 8))):
+        minute += mostly(1, 7, 16)
+        message = {"student_id": mostly(1, 2), "context": mostly(Context.PLAIN, *list(Context)[1:])}
+        message["set_aside"] = mostly(False, True)
+        for kind in draw(st.lists(st.sampled_from([None, *Kind, *[Kind.COMMAND] * 5]), min_size=1, max_size=2)):
+            own = {"text": draw(st.sampled_from(["a", "A!", "b"])), "confident": mostly(True, False)}
+            own |= {} if kind else {"label": draw(st.sampled_from([Label.NEUTRAL, Label.INCLUSIVE]))}
+            talk.append(said(minute, kind, **message, **own))
+    return talk
+
+
+PRECISE = st.sets(st.sampled_from(list(Kind)[1:]))
+
+
+@given(talks(), PRECISE)
+def test_a_nudge_quotes_only_its_own_students_sure_and_recent_words(talk, precise):
+    for latest in talk:
+        causes = decide(latest.message_id, talk, WILLING, latest.at, precise).causes
+        for cause in causes:
+            assert (cause.student_id, cause.label, cause.confident) == (latest.student_id, Label.EXCLUSIVE, True)
+            assert not cause.set_aside and cause.context is not Context.TO_PARTNER
+            assert timedelta() <= latest.at - cause.at <= timedelta(minutes=15)
+        if causes:
+            assert causes[-1].message_id == latest.message_id
+            commands = {each.message_id for each in causes if each.kind is Kind.COMMAND}
+            assert len(commands) == 3 if commands else (len(causes) == 2 or causes[0].kind in precise)
+
+
+@given(talks(), PRECISE)
+def test_later_talk_changes_no_decision_and_a_teammates_never_causes_one(talk, precise):
+    for latest in talk:
+
+        def causes(known, standing=WILLING, latest=latest):
+            return decide(latest.message_id, known, standing, latest.at, precise).causes
+
+        assert causes([each for each in talk if each.at <= latest.at]) == causes(talk)
+        assert causes([each for each in talk if each.student_id == latest.student_id]) or not causes(talk)
+        assert not causes([replace(each, confident=False) for each in talk])
+        assert not causes(talk, Standing(False)) and not causes(talk, Standing(True, latest.at + timedelta(seconds=1)))
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,31 @@ def test_sentences_are_pieces_of_the_message_in_order(message):
         rest = rest[rest.index(sentence.text) + len(sentence.text) :]
 
 
+WORDS = st.lists(st.sampled_from(["we", "can't", "Try", "it", "café", "now,", "v2"]), min_size=1, max_size=80)
+SENTENCES = st.builds(lambda words, end: " ".join(words) + end, WORDS, st.sampled_from(".?!"))
+NOT_THEIRS = st.sampled_from(["\n```\n{}\n```\n", " `{}` ", ' "{}" ', " “{}” ", "\n> {}\n", "\n$ {}\n"])
+
+
+@given(st.lists(SENTENCES, max_size=4), st.sampled_from([" ", "  ", "\n", "\r\n", "\n\n- "]))
+def test_every_word_of_plain_talk_is_judged_once_and_fits_the_model(sentences, between):
+    found = [sentence.prose.split() for sentence in split(between.join(sentences))]
+    assert [word for words in found for word in words] == " ".join(sentences).split()
+    assert all(len(words) <= MAX_WORDS for words in found)
+
+
+@given(SENTENCES, NOT_THEIRS, SENTENCES)
+def test_words_that_a_writer_only_quotes_never_reach_the_model(before, quoting, after):
+    found = split(before + quoting.format("you fool. do it, fool!") + after)
+    assert found
+    assert not any("fool" in sentence.prose for sentence in found)
+
+
+@given(st.text())
+def test_any_text_splits_the_same_with_either_line_ending(text):
+    message = text.replace("\r", "")
+    assert split(message.replace("\n", "\r\n")) == split(message)
+
+
 @pytest.mark.parametrize(
     ("message", "asks"),
     [
