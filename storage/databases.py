@@ -67,7 +67,10 @@ def database_at(home: Path, url: str | None) -> Database:
     if kind not in ("postgres", "postgresql") or not parsed.database:
         raise refusal
     if not (find_spec("psycopg") and find_spec("procrastinate")):
-        raise StoreError("PostgreSQL needs the postgres extra. Install Deskmate again as deskmate[postgres].")
+        raise StoreError(
+            "PostgreSQL needs the postgres extra. Install Deskmate again with it. In a checkout: "
+            "pip install -e '.[postgres]'"
+        )
     from storage.postgresql import Postgres
 
     return Postgres(parsed)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.cli.options import AsJson, CourseName
 from bot.errors import Refusal
 
 if TYPE_CHECKING:
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Work on exercises for the partner.")
 Source = Annotated[str, typer.Argument(metavar="EXERCISE", help="A folder, a zip, or a shipped exercise's name.")]
-CourseName = Annotated[str | None, typer.Option("--course", help="The course's name or id, if there are several.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
 
 @app.command()

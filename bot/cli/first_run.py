@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.research import AsJson
+from bot.cli.options import AsJson
 from bot.errors import Refusal
 
 app = typer.Typer()

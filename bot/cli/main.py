@@ -13,7 +13,7 @@ from adapters.platform import AdapterError
 from bot import logs
 from bot.cli import analyze, first_run, research, roster, study, upkeep
 from bot.cli import exercise as exercise_commands
-from bot.cli.research import AsJson
+from bot.cli.options import AsJson
 from bot.errors import Refusal
 from bot.partner.models.client import ModelUnavailable
 from bot.settings import load_settings

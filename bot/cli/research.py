@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from bot.cli.options import AsJson
 from bot.errors import Refusal
 from classifier.training.recipes import Recipe
 
@@ -34,7 +35,6 @@ Spellings = Annotated[
 Base = Annotated[str | None, typer.Option(help="The encoder to start from, if not the recipe's own.")]
 Epochs = Annotated[int | None, typer.Option(min=1, help="If not the recipe's own.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1)]
-AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
 
 @app.command()
@@ -176,5 +176,6 @@ def _needing_the_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise Refusal(
-            f"This needs {error.name}. In Deskmate's source folder, run: pip install -e '.[train]'"
+            f"This needs {error.name}. Install Deskmate again with its train extra. In a checkout: "
+            "pip install -e '.[train]'"
         ) from error

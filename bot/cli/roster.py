@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.exercise import AsJson, CourseName
+from bot.cli.options import AsJson, CourseName
 
 app = typer.Typer(help="Read and import class rosters.")
 RosterFile = Annotated[Path, typer.Argument(metavar="FILE", help="Canvas, Moodle, GitHub Classroom or a plain sheet.")]

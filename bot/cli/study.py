@@ -11,6 +11,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from bot.cli.options import AsJson
 from bot.cli.tables import print_rows
 from bot.errors import Refusal
 
@@ -18,7 +19,6 @@ app = typer.Typer(help="Compare pair-programming replies by blind rating, as Dom
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `draw` wrote.")]
 Seed = Annotated[int, typer.Option(min=0)]
-AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
 
 @app.command()
