@@ -9,6 +9,7 @@ from aiohttp import web
 from bot.settings import Settings
 from tests.support.code import SOLVED, fenced
 from tests.support.command import DESKMATE, ROOT, deskmate, finish, start
+from tests.support.keys import pinned
 from tests.support.lines import COMMANDS, INCLUSIVE, OTHERING
 from tests.support.loopback import Loopback
 from tests.support.model_server import LINES
@@ -79,7 +80,7 @@ async def test_classify_prints_one_object_for_each_line_that_is_not_blank(tmp_pa
     (tmp_path / "chat.txt").write_bytes(content)
     from_file = await deskmate("classify", "chat.txt", "--json")
     assert from_file == await deskmate("classify", "--json", stdin=content)
-    results = [json.loads(line) for line in from_file.out.splitlines()]
+    results = [pinned("classify", line) for line in from_file.out.splitlines()]
     assert [sum(result.pop("scores").values()) for result in results] == pytest.approx([1, 1, 1], abs=1e-3)
     assert results == [
         {"text": lines[0], "label": "exclusive", "kind": "othering", "confident": True},
@@ -103,7 +104,7 @@ async def test_pair_answers_each_line_before_reading_the_next(model_server):
 
     async def ask(text):
         process.stdin.write(json.dumps({"text": text}).encode() + b"\n")
-        return json.loads(await asyncio.wait_for(process.stdout.readline(), 60))
+        return pinned("pair", await asyncio.wait_for(process.stdout.readline(), 60))
 
     code = "def count_words(text):\n    return {}"
     first, second, third = await ask("hi"), await ask(f"```\n{code}\n```"), await ask("")
@@ -122,7 +123,7 @@ async def test_the_bare_partner_passes_on_whatever_the_model_says(model_server):
     model_server.replies.append(f"Here you go.\n{fenced(SOLVED)}")
     arguments = ("pair", "word-count", "--bare", "--json")
     finished = await deskmate(*arguments, stdin=b'{"text": "write it for me"}', LLM_URL=f"{model_server.url}/v1")
-    turn = json.loads(finished.out)
+    turn = pinned("pair", finished.out)
     assert (turn["move"], turn["code"], turn["tests"]) == ("bare", SOLVED, {"passed": 6, "failed": 0})
 
 
@@ -143,6 +144,7 @@ async def test_the_demo_nudges_and_reports_and_then_pairs(tmp_path, model_server
     assert out.count("deskmate> ") == 6
     assert "Private message to Dev" not in out, "these commands answer a question"
     assert shlex.split(out.splitlines()[-1]) == [str(DESKMATE), "pair", "word-count"]
+    pinned("report.json", (tmp_path / "result" / "report.json").read_bytes())
     assert "Lena wrote nothing" in (tmp_path / "result" / "report.html").read_text()
 
 

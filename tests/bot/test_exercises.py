@@ -9,6 +9,7 @@ from bot.partner.sandbox.runner import Sandbox
 from storage import courses
 from tests.support.code import zipped
 from tests.support.command import deskmate
+from tests.support.keys import pinned
 from tests.support.sandbox import link_sandbox, sandbox_folder
 
 TESTS = "def test_doubles():\n    assert double(2) == 4\n"
@@ -94,7 +95,7 @@ async def test_check_tests_the_solution_or_else_the_starter(check):
 async def test_a_stopped_run_still_prints_its_json(check, tmp_path):
     (tmp_path / "mine.py").write_text("def double(x)\n", encoding="utf-16")
     finished = await check("--code", "mine.py", "--json")
-    result = json.loads(finished.out)
+    result = pinned("exercise check", finished.out)
     assert (finished.status, result["passed"], result["failed"]) == (0, 0, 1)
     assert result["error"].startswith("SyntaxError")
 
@@ -124,8 +125,8 @@ async def test_staff_add_list_and_remove_exercises(sandbox, store, tmp_path):
             await courses.ensure(session, platform, space, name)
 
     async def added(*arguments):
-        listed = map(json.loads, (await deskmate("exercise", "list", "--json", *arguments)).out.splitlines())
-        return [each["name"] for each in listed if each["source"] == "added"]
+        listed = (await deskmate("exercise", "list", "--json", *arguments)).out.splitlines()
+        return [each["name"] for line in listed if (each := pinned("exercise list", line))["source"] == "added"]
 
     link_sandbox(tmp_path / "home")
     files = {"task.md": "Double it.", "solution.py": RIGHT, "test_double.py": TESTS}
@@ -136,7 +137,7 @@ async def test_staff_add_list_and_remove_exercises(sandbox, store, tmp_path):
     await add_course("slack", "T1", "Intro")
     assert "added lab-1. Its solution passes" in (await deskmate("exercise", "add", "Lab 1.zip")).out
     assert "passes 0 of 1" in (await deskmate("exercise", "add", "wrong.zip", "--name", "lab-1")).refusal
-    again = json.loads((await deskmate("exercise", "add", "brackets", "--name", "LAB 1", "--json")).out)
+    again = pinned("exercise add", (await deskmate("exercise", "add", "brackets", "--name", "LAB 1", "--json")).out)
     assert (again["name"], again["course"], again["replaced"]) == ("lab-1", "Intro", True)
     assert await added() == ["lab-1"]
 
@@ -144,5 +145,5 @@ async def test_staff_add_list_and_remove_exercises(sandbox, store, tmp_path):
     assert "Intro (slack, id T1); Algorithms" in (await deskmate("exercise", "remove", "lab-1")).refusal
     assert "added none" in (await deskmate("exercise", "remove", "lab-1", "--course", "42")).refusal
     removed = await deskmate("exercise", "remove", "lab-1", "--course", "intro", "--json")
-    assert json.loads(removed.out) == {"name": "lab-1", "course": "Intro"}
+    assert pinned("exercise remove", removed.out) == {"name": "lab-1", "course": "Intro"}
     assert await added("--course", "Intro") == []

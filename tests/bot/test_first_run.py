@@ -28,6 +28,7 @@ from storage import courses, reading
 from storage.store import open_store
 from tests.support.command import DESKMATE, ROOT, deskmate
 from tests.support.discord_server import TOKEN
+from tests.support.keys import pinned
 from tests.support.sandbox import link_sandbox
 from tests.support.slack_server import APP_TOKEN, BOT_TOKEN, SlackServer
 
@@ -194,7 +195,7 @@ async def test_the_doctor_passes_a_sound_course_beside_the_running_bot_and_chang
         await reading.beat(session, "discord", system_clock())
     before = dump(campus.home)
     finished = await deskmate("doctor", "--json")
-    told = json.loads(finished.out)
+    told = pinned("doctor", finished.out)
     assert (finished.status, finished.err, told["ok"]) == (0, "", True)
     assert {check["status"] for check in told["checks"]} == {"ok"}
     subjects = {check["subject"] for check in told["checks"]}

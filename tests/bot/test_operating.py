@@ -1,6 +1,5 @@
 """The log and the monitoring pages. test_run.py meets them in the real process."""
 
-import json
 import logging
 
 import aiohttp
@@ -10,6 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from bot import logs
 from bot.errors import Refusal
 from bot.monitoring import Monitor
+from tests.support.keys import pinned
 
 
 @pytest.mark.parametrize("as_json", [False, True])
@@ -22,7 +22,7 @@ def test_the_log_holds_no_token_and_no_text_of_an_error(as_json, capsys, monkeyp
     except ValueError:
         logging.getLogger("slack_sdk").exception("Refused %s", "Bearer xoxb-1")
     written = capsys.readouterr().err
-    message = json.loads(written)["message"] if as_json else written.strip()
+    message = pinned("DESKMATE_LOG_FORMAT=json", written)["message"] if as_json else written.strip()
     assert message.startswith("Refused Bearer [hidden]\n")
     assert message.endswith("ValueError")
     assert said not in written
@@ -41,7 +41,7 @@ async def test_monitoring_shows_stuck_work_and_failed_cards(slack, tools, unused
         await slack.say("Cleo", "otters", "the parser is done")
         await slack.wait(minutes=6)
         health = await client.get("/health")
-        assert (health.status, (await health.json())["connected"]) == (503, {"slack": True})
+        assert (health.status, pinned("/health", await health.json())["connected"]) == (503, {"slack": True})
         page = await (await client.get("/metrics")).text()
         with pytest.raises(Refusal, match="DESKMATE_HEALTH_PORT"):
             async with Monitor(slack.bot.services).listening("127.0.0.1", port):

@@ -19,6 +19,7 @@ from storage.rosters import Key, Listed
 from storage.tables import Student
 from storage.tables.rosters import LinkCode
 from tests.support.command import deskmate
+from tests.support.keys import pinned
 from tests.support.rows import rows
 
 NOW = datetime(2027, 3, 10, tzinfo=UTC)
@@ -141,15 +142,26 @@ async def test_the_command_line_previews_imports_and_gives_codes(store, course, 
     assert "Lab group; Team. Choose" in (await deskmate("roster", "preview", file)).refusal
     chosen = (file, "--grouping", "team")
     previewed = await roster_command("preview", *chosen, "--json")
-    assert json.loads(previewed) == {"teams": {"Owls": ["Zoë"]}, "unassigned": ["Bo"]}
+    assert pinned("roster preview", previewed) == {"teams": {"Owls": ["Zoë"]}, "unassigned": ["Bo"]}
 
     assert "add --yes" in await roster_command("import", *chosen)
     assert await rows(store, Student) == []
     result = json.loads(await roster_command("import", *chosen, "--yes", "--json"))
     assert (result["imported"], result["new_teams"], len(result["added"])) == (True, ["Owls"], 2)
-    assert json.loads(await roster_command("status", "--json"))["channels_owed"] == 1
+    assert pinned("roster status", await roster_command("status", "--json"))["channels_owed"] == 1
     assert await roster_command("unlinked") == "Bo: no team\nZoë: Owls\n"
+    assert len(pinned("roster unlinked", await roster_command("unlinked", "--json"))) == 2
     await roster_command("codes", "--out", "codes.csv")
     mailed = list(csv.DictReader(io.StringIO((tmp_path / "codes.csv").read_text("utf-8-sig"))))
     assert {row["code"] for row in mailed} == {each.code for each in await rows(store, LinkCode)}
     assert (tmp_path / "codes.csv").stat().st_mode & 0o077 == 0
+
+
+async def test_the_command_line_shows_each_kind_of_change(store, course, tmp_path):
+    def sheet(**teams):
+        return "name,email,team\n" + "".join(f"{name},{name}@example.edu,{team}\n" for name, team in teams.items())
+
+    await imported(store, course, sheet(Ana="Owls", Bo="Owls", Cy="Foxes", Di="Foxes", Ed="Bats", Flo="Bats"))
+    (tmp_path / "class.csv").write_text(sheet(Ana="Owls", Cy="Foxes", Di="Owls", Ed="Moths", Flo="Moths", Gus="Foxes"))
+    shown = pinned("roster import", await roster_command("import", "class.csv", "--json"))
+    assert (shown["imported"], shown["moved"]) == (False, [{"name": "Di", "from": "Foxes", "to": "Owls"}])

@@ -20,6 +20,7 @@ from bot.study import encoder
 from bot.study.folder import Folder
 from bot.study.records import Generated, Reply
 from tests.support.command import deskmate
+from tests.support.keys import pinned
 from tests.support.model_server import LINES, ModelServer
 
 TASK = "Write total(prices), which adds up a list."
@@ -30,7 +31,7 @@ def study(*arguments):
     """In this process, which is many times faster."""
     result = CliRunner().invoke(app, list(map(str, arguments)), obj=Settings(), catch_exceptions=False)
     assert result.exit_code == 0, result.output
-    return json.loads(result.stdout) if "--json" in arguments else result.stdout
+    return pinned(f"study {arguments[0]}", result.stdout) if "--json" in arguments else result.stdout
 
 
 def refusal(*arguments):
@@ -342,7 +343,7 @@ async def test_generation_keeps_what_it_has_and_resumes():
         assert "2 of 4 replies are saved" in (await generate(server, "--system", "bare")).refusal
         assert "Give another --name" in (await generate(server, "--system", "bare", model="other")).refusal
         resumed = await generate(server, "--system", "bare", "--json")
-    assert json.loads(resumed.out) == {"source": "bare", "replies": 4, "new": 2}
+    assert pinned("study generate", resumed.out) == {"source": "bare", "replies": 4, "new": 2}
     assert len(server.requests) == 5
     assert all(part in server.last_prompt for part in (TASK, "remark 6", "step = 5"))
     assert not any(part in server.last_prompt for part in ("remark 7", "Zelda"))

@@ -6,6 +6,7 @@ from classifier.labels import ClassifierError, highest_ranking
 from classifier.model import SHIPPED, Classifier
 from tests.support import lines
 from tests.support.command import ROOT, deskmate, shared
+from tests.support.keys import pinned
 
 
 @pytest.mark.parametrize(
@@ -74,7 +75,7 @@ def test_the_shipped_model_is_small():
 async def test_the_shipped_model_has_the_figures_that_the_docs_give(with_corpora):
     finished = await deskmate("evaluate", "--json", *(["--corpora", shared("corpora")] if with_corpora else []))
     stated = map(json.loads, (ROOT / "docs" / "classifier-figures.jsonl").read_bytes().splitlines())
-    measured = {row["source"]: row for row in map(json.loads, finished.out.splitlines())}
+    measured = {row["source"]: row for row in pinned("evaluate", list(map(json.loads, finished.out.splitlines())))}
     for row in (row for row in stated if with_corpora or not row["source"].startswith("real")):
         assert measured[row["source"]]["version"] == row["version"]
         for name, figure in measured[row["source"]]["figures"].items():

@@ -5,6 +5,8 @@ import pytest
 from classifier.labels import ClassifierError, Label, Score
 from classifier.training.examples import Example
 from classifier.training.paper import pmi, protocol, repairs
+from tests.support.command import deskmate
+from tests.support.keys import pinned
 
 
 @pytest.mark.parametrize(
@@ -28,6 +30,12 @@ def test_pmi_follows_the_papers_formula_and_looks_past_expected_pronouns():
     found = pmi.top_ngrams([Example(text=text, label=label) for text, label in lines], 3, min_sentences=2)
     assert [(each.term, each.label) for each in found] == [("you think", "inclusive"), ("run it", "exclusive")]
     assert found[1].pmi == pytest.approx(math.log((3 / 5) / (5 / 12)))
+
+
+async def test_one_command_makes_the_papers_table_of_n_grams(tmp_path):
+    (tmp_path / "said.csv").write_text("text,label\n" + "run it,exclusive\nyou think,inclusive\nok,neutral\n" * 2)
+    finished = await deskmate("pmi", "said.csv", "--min-sentences", "2", "--top", "1", "--json")
+    assert [pinned("pmi", line)["label"] for line in finished.out.splitlines()] == ["inclusive", "exclusive"]
 
 
 def course(students=34, assignments=3):

@@ -17,6 +17,7 @@ from classifier.training.examples import Example, split
 from classifier.training.figures import measure
 from classifier.training.recipes import Recipe
 from tests.support.command import deskmate
+from tests.support.keys import pinned
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
@@ -55,7 +56,7 @@ def write_table(path, examples):
 
 async def test_an_operator_trains_measures_and_uses_a_model_of_their_own(tmp_path, small, parts):
     table = write_table(tmp_path / "course.tsv", parts.train)
-    mine = json.loads((await deskmate("train", *table, "--out", "mine", "--epochs", "2")).out)
+    mine = pinned("train", (await deskmate("train", *table, "--out", "mine", "--epochs", "2")).out)
 
     evaluated = await deskmate("evaluate", *table, "--json", CLASSIFIER="mine")
     [result] = map(json.loads, evaluated.out.splitlines())
@@ -123,7 +124,7 @@ def test_the_papers_bert_learns_with_six_blocks_frozen(tmp_path, parts, recipe):
 async def test_one_command_makes_the_papers_table(tmp_path):
     table = write_table(tmp_path / "pairs.tsv", split(labelled.load([])).train[:5000])
     finished = await deskmate("reproduce", *table, "--recipe", "svm", "--json")
-    [row] = map(json.loads, finished.out.splitlines())
+    row = pinned("reproduce", finished.out)
     assert row["system"] == "svm"
     assert 0.2 < row["exclusive_f1"] < 0.8
     assert finished.err.count("svm, without") == 3

@@ -1,10 +1,10 @@
-import json
 import logging
 
 import pytest
 
 from tests.support.campus import ADMIN, TA
 from tests.support.dump import IN_EXPORT, dump
+from tests.support.keys import pinned
 from tests.support.lines import NEUTRAL, OTHERING
 
 ANA = "Ana Ruiz"
@@ -38,7 +38,7 @@ async def test_a_student_sees_exports_and_erases_all_that_is_theirs(campus, capl
 
     [content] = (await campus.press(ANA, own, "Export my data")).files.values()
     assert all(words in content.decode() for words in OWN_WORDS[:-1]) and b"teammate's words" not in content
-    assert all(json.loads(content)[key] for key in IN_EXPORT.values())
+    assert all(pinned("my-deskmate-data.json", content)[key] for key in IN_EXPORT.values())
     before = await dump(campus.store)
     [old_id] = [row["id"] for row in before["students"] if row["name"] == ANA]
     [account] = [row["user"] for row in before["accounts"] if row["student_id"] == old_id]

@@ -5,6 +5,7 @@ import pytest
 from storage.tables import Consent, Course, Gap, Message, Nudge, Turn
 from tests.support.campus import ADMIN, TA
 from tests.support.dump import dump
+from tests.support.keys import pinned
 from tests.support.lines import DISMISSALS, NEUTRAL, OTHERING
 
 
@@ -38,6 +39,7 @@ async def test_settings_go_to_next_term_in_a_file(campus):
     form = await campus.press(ADMIN, await settings(campus, "Staff"), TA)
     await campus.submit(ADMIN, form, {"teams": "OTTERS"})
     exported = (await settings(campus, "Export")).files["deskmate-settings.json"]
+    pinned("deskmate-settings.json", exported)
 
     warning = await campus.press(ADMIN, await campus.command(ADMIN, "staff", "end-term"), "Export the term")
     assert {"report.html", "audit-log.txt", "deskmate-settings.json"} <= warning.files.keys()

@@ -2,31 +2,35 @@
 
 import json
 import tomllib
+from itertools import product
 from pathlib import Path
 
+
+def _spelt_out(paths):
+    """Each path as a tuple of keys, with all that lead up to it."""
+    whole = [each for path in paths.split() for each in product(*(step.split("|") for step in path.split(".")))]
+    return {path[: length + 1] for path in whole for length in range(len(path))}
+
+
 _FILE = Path(__file__).parents[1] / "bot" / "json_keys.toml"
-KEYS = {name: set(paths.split()) for name, paths in tomllib.loads(_FILE.read_text()).items()}
+KEYS = {name: _spelt_out(paths) for name, paths in tomllib.loads(_FILE.read_text()).items()}
 
 
-def _paths(value, prefix, known):
+def _paths(value, parent, known):
     if isinstance(value, list):
         for each in value:
-            yield from _paths(each, prefix, known)
+            yield from _paths(each, parent, known)
     elif isinstance(value, dict):
         for key, each in value.items():
-            path = prefix + ("*" if f"{prefix}*" in known else key)
+            path = (*parent, "*" if (*parent, "*") in known else key)
             yield path
-            yield from _paths(each, f"{path}.", known)
-
-
-def _with_parents(paths):
-    return {path.rsplit(".", levels)[0] for path in paths for levels in range(path.count(".") + 1)}
+            yield from _paths(each, path, known)
 
 
 def pinned(name, output):
     """Returns the output, parsed. It must be full enough to show every key."""
     value = json.loads(output) if isinstance(output, str | bytes) else output
-    known = _with_parents(KEYS[name])
-    found = set(_paths(value, "", known))
+    known = KEYS[name]
+    found = set(_paths(value, (), known))
     assert found == known, f"{name} has gained {sorted(found - known)} and lost {sorted(known - found)}"
     return value
