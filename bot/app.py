@@ -22,8 +22,6 @@ from bot.routing import Router
 from bot.runner import Job, Runner
 from bot.services import Services
 
-_URGENT = ("score", "reply", "deliver")
-
 
 def jobs(services: Services, tools: Tools, crew: Crew) -> list[Job]:
     return [
@@ -46,7 +44,7 @@ class Deskmate:
         self._limits = RateLimits(services)
         self._router = Router(services, tools.workbench)
         self._catching_up = CatchingUp(services, self._router.route)
-        self.runner = Runner([*self._catching_up.jobs(), *jobs(services, tools, crew or Alone())], _URGENT)
+        self.runner = Runner([*self._catching_up.jobs(), *jobs(services, tools, crew or Alone())], ["deliver"])
         actions = [
             *partner_commands.ACTIONS,
             *course.actions(parting.before_leaving, reports.term_files),
@@ -79,9 +77,9 @@ class Deskmate:
         except Exception:
             self._catching_up.note_missed(platform_of(event))
             raise
-        self.runner.wake(urgent_only=not isinstance(event, Connected))
+        self.runner.wake("score", "deliver")
 
     async def on_invocation(self, invocation: Invocation) -> Reply:
         reply = self._limits.refusal(invocation) or await self._dispatcher.dispatch(invocation)
-        self.runner.wake()
+        self.runner.wake("reply", "deliver")
         return reply

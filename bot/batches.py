@@ -7,10 +7,12 @@ from typing import Generic, TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+# A batch of one costs nearly as much as a batch of ten, so a steady stream would otherwise take all the processor.
+_GATHER_SECONDS = 0.1
 
 
 class Batches(Generic[_Item, _Result]):
-    """Items are handled in the order of their calls, and none waits for company."""
+    """Items are handled in the order of their calls, and one that comes when all is idle does not wait."""
 
     def __init__(self, handle: Callable[[Sequence[_Item]], Awaitable[Sequence[_Result]]], size: int) -> None:
         """`handle` gives a result for each item, or raises and has done nothing."""
@@ -38,6 +40,8 @@ class Batches(Generic[_Item, _Result]):
         while self._waiting:
             taken = [self._waiting.popleft() for _ in range(min(len(self._waiting), self._size))]
             await self._settle(taken)
+            if 0 < len(self._waiting) < self._size:
+                await asyncio.sleep(_GATHER_SECONDS)
 
     async def _settle(self, taken: Sequence[tuple[_Item, asyncio.Future[_Result]]]) -> None:
         if not (batch := [(item, outcome) for item, outcome in taken if not outcome.done()]):

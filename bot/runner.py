@@ -11,7 +11,7 @@ from adapters.platform import Busy
 
 _POLL_SECONDS = 1.0
 # The least time from one look at the database to the next, so that a stream of events shares its looks.
-_GATHER_SECONDS = 0.05
+_GATHER_SECONDS = 0.1
 _RETRY_SECONDS = 10.0
 _log = logging.getLogger(__name__)
 
@@ -26,18 +26,18 @@ class Job:
 
 
 class Runner:
-    def __init__(self, jobs: Sequence[Job], urgent: Collection[str] = ()) -> None:
-        """Every job is asked what is due once a second. The urgent ones are asked after each piece of work too."""
-        self._jobs, self._urgent = jobs, urgent
-        self._to_ask: set[str] = set()
-        self._woken = asyncio.Event()
+    def __init__(self, jobs: Sequence[Job], after_any: Collection[str] = ()) -> None:
+        """Every job is asked what is due once a second, and when its own work ends."""
+        self._jobs, self._after_any = jobs, after_any
+        self._woken = {job.name: asyncio.Event() for job in jobs}
         self._running: dict[str, dict[int, asyncio.Task[None]]] = {job.name: {} for job in jobs}
         self._resting_until: dict[tuple[str, int], float] = {}
         self._failing: dict[str, type[Exception]] = {}
 
-    def wake(self, *, urgent_only: bool = False) -> None:
-        self._to_ask.update(self._urgent if urgent_only else self._running)
-        self._woken.set()
+    def wake(self, *names: str) -> None:
+        """For work that should not wait for the next second."""
+        for name in names:
+            self._woken[name].set()
 
     async def drain(self) -> None:
         """Does all that is due now, one key at a time, and lets errors through."""
@@ -51,34 +51,33 @@ class Runner:
 
     async def run_forever(self) -> None:
         """When cancelled, gives running jobs a moment to finish."""
-        time_now, next_poll = asyncio.get_running_loop().time, 0.0
         try:
-            while True:
-                if (began := time_now()) >= next_poll:
-                    self.wake()
-                    next_poll = began + _POLL_SECONDS
-                self._woken.clear()
-                asked, self._to_ask = self._to_ask, set()
-                for job in self._jobs:
-                    if job.name in asked:
-                        await self._start_due(job)
-                await self._rest(began + _GATHER_SECONDS, next_poll)
+            async with asyncio.TaskGroup() as watching:
+                for place, job in enumerate(self._jobs):
+                    # Spread over the second, so that no event or command waits behind all of them.
+                    watching.create_task(self._watch(job, first_after=_POLL_SECONDS * place / len(self._jobs)))
         finally:
             if tasks := [task for running in self._running.values() for task in running.values()]:
                 for unfinished in (await asyncio.wait(tasks, timeout=5))[1]:
                     unfinished.cancel()
                 await asyncio.wait(tasks)
 
-    async def _rest(self, at_least_until: float, at_most_until: float) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout_at(at_most_until):
-                await self._woken.wait()
-        await asyncio.sleep(at_least_until - asyncio.get_running_loop().time())
+    async def _watch(self, job: Job, first_after: float) -> None:
+        time_now, woken = asyncio.get_running_loop().time, self._woken[job.name]
+        next_poll = time_now() + first_after
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(next_poll):
+                    await woken.wait()
+            woken.clear()
+            began = time_now()
+            next_poll = began + _POLL_SECONDS
+            if len(self._running[job.name]) < job.at_once:  # or it is asked when one ends
+                await self._start_due(job)
+                await asyncio.sleep(began + _GATHER_SECONDS - time_now())
 
     async def _start_due(self, job: Job) -> None:
         running = self._running[job.name]
-        if len(running) >= job.at_once:  # it is asked again when one ends
-            return
         try:
             keys = await job.due()
         except Exception as error:
@@ -106,5 +105,4 @@ class Runner:
             self._resting_until[job.name, key] = time.monotonic() + _RETRY_SECONDS
         finally:
             del self._running[job.name][key]
-            self._to_ask.add(job.name)
-            self.wake(urgent_only=True)
+            self.wake(job.name, *self._after_any)

@@ -1,6 +1,7 @@
 """`deskmate run`, the bot on every platform that has tokens, and `deskmate worker`."""
 
 import asyncio
+import gc
 import logging
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
@@ -115,4 +116,5 @@ async def _prepare(tools: Tools, settings: Settings) -> None:
         _log.exception("The partner could not be made ready")
     else:
         _log.info("The partner is ready.")
+    gc.freeze()  # or each full collection would stop everything while it walks the libraries
     await asyncio.Future()

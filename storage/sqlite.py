@@ -7,9 +7,10 @@ from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, column, delete, event, insert, select, table, text
+from sqlalchemy import URL, Connection, column, delete, event, insert, select, table
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
 
+from storage import sqlite_driver
 from storage.databases import Keep, Use
 from storage.errors import StoreError
 from storage.locking import sole_use
@@ -80,6 +81,7 @@ class SqliteFile:
     def _engine(self, begin: str, durable: bool, connections: int) -> AsyncEngine:
         engine = create_async_engine(
             URL.create("sqlite+aiosqlite", database=self.name),
+            async_creator=lambda: sqlite_driver.Connection(self.file),
             pool_size=connections,
             max_overflow=0,
             pool_timeout=300,
@@ -93,7 +95,7 @@ class SqliteFile:
             for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON", f"synchronous={synchronous}"):
                 connection.execute(f"PRAGMA {pragma}")
 
-        event.listen(engine.sync_engine, "begin", lambda connection: connection.execute(text(begin)))
+        event.listen(engine.sync_engine, "begin", lambda connection: connection.exec_driver_sql(begin))
         return engine
 
 

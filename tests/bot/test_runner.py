@@ -1,10 +1,11 @@
 import asyncio
 import logging
+from functools import partial
 
 from bot.runner import Job, Runner
 
 
-async def test_talk_wakes_only_the_urgent_jobs_and_a_command_wakes_all(monkeypatch):
+async def test_between_polls_only_the_woken_jobs_are_asked(monkeypatch):
     monkeypatch.setattr("bot.runner._POLL_SECONDS", 3600)
     asked = asyncio.Queue()
 
@@ -15,31 +16,33 @@ async def test_talk_wakes_only_the_urgent_jobs_and_a_command_wakes_all(monkeypat
 
         return Job(name, due, None)
 
-    runner = Runner([job("rare"), job("urgent")], urgent=["urgent"])
+    runner = Runner([job("rare"), job("urgent")])
     running = asyncio.create_task(runner.run_forever())
-    assert [await asked.get(), await asked.get()] == ["rare", "urgent"]
-    runner.wake(urgent_only=True)
-    assert await asked.get() == "urgent"
-    runner.wake()
-    assert [await asked.get(), await asked.get()] == ["rare", "urgent"]
+    assert await asked.get() == "rare"
+    for _ in range(3):
+        runner.wake("urgent")
+        assert await asked.get() == "urgent"
+    runner.wake("urgent", "rare")
+    assert {await asked.get(), await asked.get()} == {"rare", "urgent"}
     running.cancel()
 
 
 async def test_an_outage_is_logged_once_and_so_is_its_end(monkeypatch, caplog):
     monkeypatch.setattr("bot.runner._POLL_SECONDS", 0.01)
     caplog.set_level(logging.INFO)
-    failures, done = [ConnectionError()] * 9, asyncio.Event()
+    failures, ran, done = [ConnectionError()] * 9, asyncio.Queue(), set()
 
     async def due():
         if failures:
             raise failures.pop()
         return [1]
 
-    async def run(_key):
-        done.set()
+    async def run(name, _key):
+        ran.put_nowait(name)
 
-    running = asyncio.create_task(Runner([Job(name, due, run) for name in "abc"]).run_forever())
-    await done.wait()
+    running = asyncio.create_task(Runner([Job(name, due, partial(run, name)) for name in "abc"]).run_forever())
+    while len(done) < 3:
+        done.add(await ran.get())
     running.cancel()
     assert [record.getMessage() for record in caplog.records] == [
         "Could not find the work due for a, and will keep trying",

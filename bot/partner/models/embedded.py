@@ -69,7 +69,8 @@ class EmbeddedModel:
             *(sys.executable, "-P", "-m", "bot.partner.models.server", self._name, self._folder),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C is for the parent, which then stops it
+            # Ctrl-C is for the parent, which then stops it. In a session of its own, Linux would ignore its niceness.
+            process_group=0,
         )
         assert process.stdin and process.stdout
         process.stdin.write(f"{key}\n".encode())

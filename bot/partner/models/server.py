@@ -12,8 +12,13 @@ from bot.partner.models.client import ModelUnavailable
 from bot.partner.models.download import fetch
 from bot.partner.models.embedded import CONTEXT_TOKENS
 
+# It would use every core. Commands and scoring need little, and cannot wait.
+NICENESS = 15
+
 
 def serve(name: str, folder: Path) -> None:
+    if sys.platform != "win32":
+        os.nice(NICENESS)
     key = sys.stdin.readline().strip()
     parent_alive = threading.Thread(target=_exit_with_parent, daemon=True)
     parent_alive.start()
