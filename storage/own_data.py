@@ -58,7 +58,7 @@ async def held(session: Session, student_id: int) -> Held:
     flags = select(RaisedFlag, Report.ends_at).filter_by(student_id=student_id).join(Report).order_by(RaisedFlag.id)
     return Held(
         student,
-        {team.id: team.name for team in await session.scalars(select(Team).filter_by(course_id=student.course_id))},
+        dict((await session.execute(select(Team.id, Team.name).filter_by(course_id=student.course_id))).all()),
         (await session.scalars(select(Membership).filter_by(student_id=student_id))).all(),
         (await session.scalars(select(Message).filter_by(student_id=student_id).order_by(Message.sent_at))).all(),
         (await session.scalars(sentences)).all(),
