@@ -11,7 +11,7 @@ demo: .venv/installed
 # Many start the real command, which without cached bytecode compiles every library each time.
 test: .venv/installed-dev
 	OMP_NUM_THREADS=1 OMP_THREAD_LIMIT=1 PYTHONDONTWRITEBYTECODE= \
-		$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+		$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 install: .venv/installed
 

@@ -23,6 +23,21 @@ from tests.support.slack_campus import SlackCampus
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
+_SLOWEST = (
+    *("classifier/test_training", "faults/", "bot/test_workers", "bot/test_run.", "bot/test_cli", "bot/test_study"),
+    *("bot/test_embedded_model", "classifier/test_model", "bot/test_exercises", "bot/test_analyze", "scenarios/"),
+    *("storage/", "bot/"),
+)
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files go first, so that no core is left to finish one alone."""
+
+    def place(item):
+        return [not item.nodeid.startswith(f"tests/{each}") for each in _SLOWEST]
+
+    items.sort(key=place)
+
 
 def pytest_addoption(parser):
     parser.addoption("--every-pairing", action="store_true", help="Run scenarios with each platform on each database.")

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from bot.partner.sandbox import cache
+
 _FOLDER = Path(__file__).resolve().parents[2] / ".pytest_cache" / "sandbox"
 
 
@@ -16,3 +18,7 @@ def link_sandbox(home):
     link.parent.mkdir(parents=True, exist_ok=True)
     if not link.is_symlink():
         link.symlink_to(sandbox_folder(), target_is_directory=True)
+
+
+if __name__ == "__main__":
+    cache.build(cache.file_in(sandbox_folder()))
