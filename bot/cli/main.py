@@ -4,6 +4,7 @@ import asyncio
 import io
 import os
 import sys
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -24,8 +25,13 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.callback(invoke_without_command=True)
-def _start(context: typer.Context) -> None:
+def _start(
+    context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
     """Deskmate helps student teams keep everyone in the work. Try `deskmate demo`."""
+    if show_version:
+        typer.echo(version("deskmate"))
+        raise typer.Exit
     if context.invoked_subcommand is None:
         typer.echo(context.get_help())
         return
@@ -103,7 +109,8 @@ def main() -> None:
     try:
         sys.exit(app(standalone_mode=False))
     except typer.TyperException as error:
-        _refuse(f"{error.format_message()} See `deskmate --help`.", status=2)
+        cause = error.format_message()
+        _refuse(f"{cause}{'' if cause.endswith(('.', '?')) else '.'} See `deskmate --help`.", status=2)
     except (Refusal, AdapterError, ClassifierError, ModelUnavailable, StoreError) as error:
         _refuse(str(error))
     except OSError as error:

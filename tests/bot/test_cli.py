@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 import shlex
+import tomllib
 
 import pytest
 from aiohttp import web
@@ -43,6 +44,7 @@ def shared_sandbox(tmp_path):
         (["analyze", "."], {}, "Missing option '--out'"),
         (["pair", "absent"], {}, "no exercise absent. Give a folder or zip that holds task.md, or one of: bank-"),
         (["pair", "picture.png"], {}, "Cannot read picture.png as a zip"),
+        (["--dance"], {}, "No such option: --dance. See"),
         (["dance"], {}, "No such command"),
     ],
 )
@@ -65,6 +67,12 @@ async def test_a_mistake_gets_one_line_with_the_cause_and_remedy(tmp_path, argum
 async def test_settings_are_read_from_a_file_as_people_save_it(tmp_path, content, cause):
     (tmp_path / ".env").write_bytes(content)
     assert cause in (await deskmate("run")).refusal
+
+
+async def test_the_version_is_the_projects_even_with_faulty_settings():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    finished = await deskmate("--version", LLM_URL="localhost")
+    assert (finished.status, finished.out) == (0, f"{project['version']}\n")
 
 
 @pytest.mark.parametrize("file", [".env.example", "docs/reference.md"])

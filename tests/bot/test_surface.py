@@ -20,12 +20,12 @@ PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
 
 
 def command_line(command, typed):
+    yield from (f"{typed} {flag}" for each in command.params for flag in each.opts if flag.startswith("-"))
     if hasattr(command, "commands"):
         for name, each in command.commands.items():
             yield from command_line(each, f"{typed} {name}")
     else:
         yield typed
-        yield from (f"{typed} {flag}" for each in command.params for flag in each.opts if flag.startswith("-"))
 
 
 async def test_no_command_flag_or_setting_comes_or_goes_unnoticed(store, tools):
