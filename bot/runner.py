@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from adapters.platform import Busy
 
-_POLL_SECONDS = 1.0
+_SPREAD_SECONDS = 1.0
 # The least time from one look at the database to the next, so that a stream of events shares its looks.
 _GATHER_SECONDS = 0.1
 _RETRY_SECONDS = 10.0
@@ -23,11 +23,13 @@ class Job:
     run: Callable[[int], Awaitable[None]]
     """Idempotent, and never run twice at once for one key."""
     at_once: int = 1
+    every: float = 1.0
+    """Seconds from one asking to the next."""
 
 
 class Runner:
     def __init__(self, jobs: Sequence[Job], after_any: Collection[str] = ()) -> None:
-        """Every job is asked what is due once a second, and when its own work ends."""
+        """A job is asked what is due at intervals and when its own work ends, and those named when any work does."""
         self._jobs, self._after_any = jobs, after_any
         self._woken = {job.name: asyncio.Event() for job in jobs}
         self._running: dict[str, dict[int, asyncio.Task[None]]] = {job.name: {} for job in jobs}
@@ -35,7 +37,7 @@ class Runner:
         self._failing: dict[str, type[Exception]] = {}
 
     def wake(self, *names: str) -> None:
-        """For work that should not wait for the next second."""
+        """For work that should not wait for its next asking."""
         for name in names:
             self._woken[name].set()
 
@@ -54,8 +56,8 @@ class Runner:
         try:
             async with asyncio.TaskGroup() as watching:
                 for place, job in enumerate(self._jobs):
-                    # Spread over the second, so that no event or command waits behind all of them.
-                    watching.create_task(self._watch(job, first_after=_POLL_SECONDS * place / len(self._jobs)))
+                    # Spread out, so that no event or command waits behind all of them.
+                    watching.create_task(self._watch(job, first_after=_SPREAD_SECONDS * place / len(self._jobs)))
         finally:
             if tasks := [task for running in self._running.values() for task in running.values()]:
                 for unfinished in (await asyncio.wait(tasks, timeout=5))[1]:
@@ -71,7 +73,7 @@ class Runner:
                     await woken.wait()
             woken.clear()
             began = time_now()
-            next_poll = began + _POLL_SECONDS
+            next_poll = began + job.every
             if len(self._running[job.name]) < job.at_once:  # or it is asked when one ends
                 await self._start_due(job)
                 await asyncio.sleep(began + _GATHER_SECONDS - time_now())

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, delete, exists, or_, select, update
 
+from storage.messages import IS_SCORED
 from storage.store import Session
 from storage.tables import Course, Deletion, HelpRequest, Message, ModelUse, Pairing, Student, Team, Turn, Utterance
 
@@ -38,7 +39,7 @@ async def shorten(session: Session, course_id: int, lifetime: timedelta) -> None
 
 def _text_expired(now: datetime) -> ColumnElement[bool]:
     # A message's text is kept until it has been scored, however late that is.
-    return (Message.expires_at <= now) & Message.scored.is_(True)
+    return (Message.expires_at <= now) & IS_SCORED
 
 
 async def _rows_expired(session: Session, now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import delete, or_, select, update
+from sqlalchemy import Select, delete, insert, literal, or_, select, update
 
 from storage.store import Session
 from storage.tables import Gap, GapReason, Team
@@ -22,9 +22,15 @@ async def end_pause(session: Session, course_id: int, now: datetime) -> None:
 
 async def open_offline(session: Session, team: Team, start: datetime) -> None:
     """Does nothing while one is open."""
-    lasting = select(Gap.id).filter_by(team_id=team.id, reason=GapReason.OFFLINE, ends_at=None)
-    if await session.scalar(lasting) is None:
-        add(session, team.course_id, team.id, GapReason.OFFLINE, start, None)
+    row = select(Team.course_id, Team.id, literal(start, Gap.starts_at.type)).where(Team.id == team.id)
+    await open_offline_for_all(session, row)
+
+
+async def open_offline_for_all(session: Session, teams: Select[int, int, datetime]) -> None:
+    """The query gives each team's course, its id, and the start of its gap."""
+    lasting = select(Gap.id).filter_by(team_id=Team.id, reason=GapReason.OFFLINE, ends_at=None)
+    rows = teams.add_columns(literal(GapReason.OFFLINE, Gap.reason.type)).where(~lasting.exists())
+    await session.execute(insert(Gap).from_select(["course_id", "team_id", "starts_at", "reason"], rows))
 
 
 async def end_offline(session: Session, team_id: int, end: datetime) -> None:

@@ -41,6 +41,8 @@ class ScoredSentence(NamedTuple):
     """Backfilled, edited or disputed."""
 
 
+# Asked as `scored = true`, SQLite would take the index on it, and so walk nearly every message.
+IS_SCORED = Message.scored.is_not(False)
 # These run for every batch of messages, and to build one takes longer than to run it.
 _IN_TEAMS, _NAMED = Message.team_id.in_(bindparam("teams")), Message.external_id.in_(bindparam("ids"))
 _KNOWN = select(Message.team_id, Message.external_id).where(_IN_TEAMS, _NAMED)

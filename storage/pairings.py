@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, CompoundSelect, delete, or_, select, union, update
 
 from storage.store import Session
-from storage.tables import Course, Guest, Outgoing, Pairing, Student, Turn
+from storage.tables import Course, Delivery, Guest, Outgoing, Pairing, Student, Turn
 
 
 async def add(session: Session, row: Pairing | Guest | Turn) -> None:
@@ -61,9 +61,9 @@ async def with_classmates(session: Session, student_id: int) -> Sequence[Pairing
 
 async def not_reaching_a_classmate(session: Session, failure: str) -> Sequence[int]:
     """Open pairings between classmates, of which a card has failed in this way."""
-    failed = select(Turn.id).join(Outgoing).where(Turn.pairing_id == Pairing.id, Outgoing.failure == failure)
+    failed = select(Turn.pairing_id).join(Outgoing).filter_by(state=Delivery.FAILED, failure=failure)
     query = select(Pairing.id).join(Guest, Guest.pairing_id == Pairing.id)
-    return (await session.scalars(query.where(Pairing.ended_at.is_(None), failed.exists()))).all()
+    return (await session.scalars(query.where(Pairing.ended_at.is_(None), Pairing.id.in_(failed)))).all()
 
 
 async def turns(session: Session, pairing_id: int) -> Sequence[Turn]:

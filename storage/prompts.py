@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import delete, select
 
+from storage.messages import IS_SCORED
 from storage.store import Session
 from storage.tables import Context, Delivery, Message, Outgoing, Prompt, Team, Utterance
 
@@ -31,7 +32,7 @@ async def open_questions(session: Session, course_id: int, start: datetime, end:
     query = (
         select(Message)
         .where(Message.team_id.in_(select(Team.id).filter_by(course_id=course_id)), Message.sent_at.between(start, end))
-        .where(Message.is_question, Message.scored, Message.answered_at.is_(None), Message.text.is_not(None))
+        .where(Message.is_question, IS_SCORED, Message.answered_at.is_(None), Message.text.is_not(None))
         .where(Message.context == Context.PLAIN, ~slight.exists())
     )
     return (await session.scalars(query.order_by(Message.sent_at.desc()))).all()

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import BindParameter, SQLColumnExpression, case, delete, insert, literal, select, update
 
 from storage import gaps
 from storage.store import Session
 from storage.tables import Course, Message, Pairing, Student, Team
 from storage.tables.reading import Absence, Backlog, Heartbeat
+
+_DUE_AT_ONCE = 100
 
 
 async def owes(session: Session, course_id: int) -> bool:
@@ -30,22 +32,27 @@ async def last_beat(session: Session, platform: str) -> datetime | None:
 async def fall_behind(session: Session, platform: str, now: datetime) -> None:
     """Gives each of the platform's teams a backlog and an open gap, which take over from the heartbeat."""
     heartbeat = await session.scalar(select(Heartbeat).filter_by(platform=platform))
-    rows = await session.execute(
-        select(Team, Backlog)
-        .join(Course, Course.id == Team.course_id)
-        .outerjoin(Backlog, Backlog.team_id == Team.id)
-        .where(Course.platform == platform, Team.channel.is_not(None))
+    on_platform = Team.course_id.in_(select(Course.id).filter_by(platform=platform)), Team.channel.is_not(None)
+    start: SQLColumnExpression[datetime] = Team.registered_at
+    if heartbeat:
+        start = case((Team.registered_at > heartbeat.heard_until, start), else_=_time(heartbeat.heard_until))
+    # In three statements, since a university has too many teams to keep every other writer waiting on each.
+    unlisted = select(Team.id, start, _time(now), _time(now)).where(*on_platform)
+    unlisted = unlisted.where(~select(Backlog.id).filter_by(team_id=Team.id).exists()).order_by(Team.id)
+    await session.execute(insert(Backlog).from_select(["team_id", "since", "until", "not_before"], unlisted))
+    await session.execute(
+        update(Backlog)
+        .where(Backlog.team_id.in_(select(Team.id).where(*on_platform)))
+        .values(until=now, not_before=now, attempts=0, stalled=False, breaks_seen=Backlog.breaks_seen + 1)
     )
-    for team, known in rows.all():
-        start = max(team.registered_at, heartbeat.heard_until) if heartbeat else team.registered_at
-        backlog = known or Backlog(team_id=team.id, since=start, breaks_seen=0)
-        backlog.until = backlog.not_before = now
-        backlog.attempts, backlog.stalled, backlog.breaks_seen = 0, False, backlog.breaks_seen + 1
-        session.add(backlog)
-        await gaps.open_offline(session, team, start)
+    await gaps.open_offline_for_all(session, select(Team.course_id, Team.id, start).where(*on_platform))
     heartbeat = heartbeat or Heartbeat(platform=platform)
     heartbeat.heard_until = heartbeat.beat_at = now
     session.add(heartbeat)
+
+
+def _time(moment: datetime) -> BindParameter[datetime]:
+    return literal(moment, Backlog.since.type)
 
 
 async def due(session: Session, platforms: Collection[str], now: datetime) -> Sequence[int]:
@@ -56,7 +63,7 @@ async def due(session: Session, platforms: Collection[str], now: datetime) -> Se
         .join(Course)
         .where(Backlog.not_before <= now, Course.platform.in_(platforms), Course.id.not_in(select(Absence.course_id)))
     )
-    return (await session.scalars(query.order_by(Backlog.attempts, Backlog.id))).all()
+    return (await session.scalars(query.order_by(Backlog.attempts, Backlog.id).limit(_DUE_AT_ONCE))).all()
 
 
 async def backlog(session: Session, team_id: int) -> Backlog | None:

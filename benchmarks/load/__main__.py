@@ -1,6 +1,6 @@
 """Loads the real `deskmate run` process through loopback servers, and fails if a target is missed.
 
-Usage: python -m benchmarks.load throughput|latency|growth|soak [OPTIONS]
+Usage: python -m benchmarks.load throughput|latency|growth|soak|university [OPTIONS]
 
 Run it in the checkout, on Linux, with nothing else running. docs/sizing.md gives the method and the figures.
 """
@@ -12,6 +12,7 @@ from typing import Literal
 import typer
 
 from benchmarks.load import measures
+from benchmarks.load.university import compare
 
 Platform = Literal["slack", "discord"]
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -49,6 +50,12 @@ def growth(folder: Path, messages: int = 5000) -> None:
 def soak(minutes: int = 15) -> None:
     """Memory on both platforms at once, with reports, pairings and the sandbox."""
     _finish(asyncio.run(measures.soak(minutes)))
+
+
+@app.command()
+def university(courses: int = 500) -> None:
+    """One course of 200 students, and many. This has no target."""
+    asyncio.run(compare(courses))
 
 
 app()

@@ -21,6 +21,6 @@ def jobs(services: Services) -> list[Job]:
     prompter = Prompter(services)
     return [
         Job("request", partial(passing_on.due, services), partial(passing_on.step, services)),
-        Job("prompt", prompter.due, prompter.prompt),
+        Job("prompt", prompter.due, prompter.prompt, every=60),
         *roster.jobs(services),
     ]

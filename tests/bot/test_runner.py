@@ -6,7 +6,7 @@ from bot.runner import Job, Runner
 
 
 async def test_between_polls_only_the_woken_jobs_are_asked(monkeypatch):
-    monkeypatch.setattr("bot.runner._POLL_SECONDS", 3600)
+    monkeypatch.setattr("bot.runner._SPREAD_SECONDS", 3600)
     asked = asyncio.Queue()
 
     def job(name):
@@ -14,7 +14,7 @@ async def test_between_polls_only_the_woken_jobs_are_asked(monkeypatch):
             asked.put_nowait(name)
             return []
 
-        return Job(name, due, None)
+        return Job(name, due, None, every=3600)
 
     runner = Runner([job("rare"), job("urgent")])
     running = asyncio.create_task(runner.run_forever())
@@ -28,7 +28,7 @@ async def test_between_polls_only_the_woken_jobs_are_asked(monkeypatch):
 
 
 async def test_an_outage_is_logged_once_and_so_is_its_end(monkeypatch, caplog):
-    monkeypatch.setattr("bot.runner._POLL_SECONDS", 0.01)
+    monkeypatch.setattr("bot.runner._SPREAD_SECONDS", 0)
     caplog.set_level(logging.INFO)
     failures, ran, done = [ConnectionError()] * 9, asyncio.Queue(), set()
 
@@ -40,7 +40,7 @@ async def test_an_outage_is_logged_once_and_so_is_its_end(monkeypatch, caplog):
     async def run(name, _key):
         ran.put_nowait(name)
 
-    running = asyncio.create_task(Runner([Job(name, due, partial(run, name)) for name in "abc"]).run_forever())
+    running = asyncio.create_task(Runner([Job(name, due, partial(run, name), every=0) for name in "abc"]).run_forever())
     while len(done) < 3:
         done.add(await ran.get())
     running.cancel()
