@@ -15,22 +15,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.faults.databases import Postgresql, Sqlite
+from tests.faults.judge import Verdict, judge
 from tests.faults.trial import Outcome, run_trial
 from tests.support.postgres import PostgresServer
 
 _FAULTS_SHOWN = 30
 
 
-def show(outcome: Outcome) -> None:
+def show(outcome: Outcome, verdict: Verdict) -> None:
     for what, times in sorted(outcome.done.items()):
         print(f"{times:>7,}  {what}")
     print(f"\n{'':<34}{'owed':>7}{'lost':>7}{'duplicated':>12}")
-    for kind, tally in outcome.verdict.tallies.items():
+    for kind, tally in verdict.tallies.items():
         print(f"{kind:<34}{tally.owed:>7,}{len(tally.lost):>7,}{len(tally.duplicated):>12,}")
     print()
-    for what, times in sorted(outcome.verdict.apart.items()):
+    for what, times in sorted(verdict.apart.items()):
         print(f"{times:>7,}  {what}")
-    print(*outcome.misbehaviour, *outcome.verdict.faults[:_FAULTS_SHOWN], sep="\n")
+    print(*outcome.misbehaviour, *verdict.faults[:_FAULTS_SHOWN], sep="\n")
 
 
 def main() -> None:
@@ -50,9 +51,9 @@ def main() -> None:
             server = stack.enter_context(PostgresServer(durable=True))
             database = Postgresql(server, server.new_database())
         outcome = asyncio.run(run_trial(folder, database, messages=flags.messages, kills=flags.kills, seed=flags.seed))
-    show(outcome)
+    show(outcome, verdict := judge(outcome.evidence))
     print(f"Seed {flags.seed} on {flags.database}, in {time.monotonic() - began:.0f} s.")
-    sys.exit(1 if outcome.verdict.faults or outcome.misbehaviour else 0)
+    sys.exit(1 if verdict.faults or outcome.misbehaviour else 0)
 
 
 if __name__ == "__main__":

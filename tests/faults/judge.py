@@ -29,7 +29,7 @@ class Tally:
 class Verdict:
     tallies: dict = field(default_factory=lambda: defaultdict(Tally))
     apart: Counter = field(default_factory=Counter)
-    """What the bot does not promise."""
+    """Counts that are no faults."""
 
     @property
     def faults(self):
@@ -41,12 +41,28 @@ class Verdict:
         ]
 
 
-async def judge(store, courses, talk):
+@dataclass(frozen=True)
+class Evidence:
+    held: dict
+    """Each table's rows."""
+    records: list
+    """What the platforms hold."""
+    courses: list
+    report_answers: dict
+    """For each course, what came back each time that its TA asked for a report."""
+
+
+async def gather(store, courses, talk):
     # Turns before their pairings, since the bot may be writing.
     tables = (Message, Nudge, NudgeCause, Outgoing, Turn, Pairing, Report, Team, Utterance)
     held = {table: await rows(store, table) for table in tables}
     records = [record for site in {course.site for course in courses} for record in site.records()]
-    said, posts = ([each for each in records if each.by_bot is by_bot] for by_bot in (False, True))
+    return Evidence(held, records, courses, talk.report_answers)
+
+
+def judge(evidence):
+    held, courses = evidence.held, evidence.courses
+    said, posts = ([each for each in evidence.records if each.by_bot is by_bot] for by_bot in (False, True))
     team_channels = {channel for course in courses for channel in course.teams}
     report_channels = {course.report_channel for course in courses}
     verdict = Verdict()
@@ -57,7 +73,8 @@ async def judge(store, courses, talk):
     others = [each for each in posts if not _NUDGE_BUTTON.search(each.buttons)]
     _replies(verdict, held, [each for each in others if each.channel not in report_channels])
     for course in courses:
-        _reports(verdict, held, course, talk, [each for each in others if each.channel == course.report_channel])
+        in_channel = [each for each in others if each.channel == course.report_channel]
+        _reports(verdict, held, course, evidence.report_answers[course], in_channel)
     return verdict
 
 
@@ -72,6 +89,7 @@ def _team_talk(verdict, held, said):
         copies = [each for each in stored.pop((record.channel, record.id), []) if each.text == text]
         verdict.tallies["team messages, as they now read"].expect(record.id, len(copies))
         for message in copies:
+            verdict.apart["team messages that were read after a break, not heard live"] += message.backfilled
             owed, found = Counter(each.text for each in split(message.text)), Counter(scored[message.id])
             for sentence in owed | found:
                 verdict.tallies["sentences scored"].expect(record.id, found[sentence], owed[sentence])
@@ -133,11 +151,11 @@ def _nudges(verdict, held, posts):
     tally.duplicated += [f"nudge {nudge_id}, which has no row" for nudge_id in shown.elements()]
 
 
-def _reports(verdict, held, course, talk, posts):
+def _reports(verdict, held, course, answers, posts):
     """A report is owed once it is ordered, even if the TA never got the answer that says so."""
-    promised = sum("on its way" in str(answers) for answers in talk.report_answers[course])
+    promised = sum("on its way" in str(each) for each in answers)
     ordered = sum(report.course_id == course.id for report in held[Report])
-    owed = min(max(promised, ordered), len(talk.report_answers[course]))
+    owed = min(max(promised, ordered), len(answers))
     found = Counter(next((part for part in _REPORT_PARTS if part in post.text), post.text) for post in posts)
     for part in {*_REPORT_PARTS, *found}:
         owed_part = owed * (part in _REPORT_PARTS)

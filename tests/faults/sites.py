@@ -15,6 +15,7 @@ from tests.support.slack_directory import BOT_USER, TEAM
 from tests.support.slack_server import APP_TOKEN, BOT_TOKEN, SECONDS_TO_ANSWER, SlackServer
 
 _SLACK_ATTEMPTS = 3
+_SECONDS_TO_REFRESH = 30
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,8 @@ class SlackSite:
         self.server = server = SlackServer(system_clock)
         self._mischief, self.add_user = mischief, server.add_user
         server.page_size = 999
+        self._no_refresh = asyncio.Event()
+        self._no_refresh.set()
         server.app.middlewares.append(mischief.middleware(self))
 
     @property
@@ -145,7 +148,19 @@ class SlackSite:
     async def drop_socket(self):
         if self.server.connected.is_set():
             rude = self._mischief.random.random() < 0.5
-            await (self.server.drop_socket() if rude else self.server.ask_to_reconnect())
+            await (self.server.drop_socket() if rude else self._refresh())
+
+    async def _refresh(self):
+        """Slack keeps what falls within a routine change of socket, and closes an old one that lingers."""
+        self._no_refresh.clear()
+        try:
+            await self.server.ask_to_reconnect()
+            async with asyncio.timeout(_SECONDS_TO_REFRESH):
+                await self.server.connected.wait()
+        except TimeoutError:
+            await self.server.drop_socket()
+        finally:
+            self._no_refresh.set()
 
     def note_long_break(self):
         pass
@@ -169,6 +184,7 @@ class SlackSite:
     async def _offer(self, kind, payload, attempts):
         """Slack resends what is not acknowledged. Here it gives up within seconds, so that breaks do lose events."""
         for _ in range(attempts):
+            await self._no_refresh.wait()
             if not self.server.connected.is_set():
                 await asyncio.sleep(1)
                 continue

@@ -10,11 +10,12 @@ from random import Random
 
 from sqlalchemy import select
 
+from bot.catching_up import HEARTBEAT
 from storage.store import open_store
 from storage.tables import Delivery, Message, Outgoing, Report, Turn
 from storage.tables.reading import Backlog
 from tests.faults.courses import found
-from tests.faults.judge import Verdict, judge
+from tests.faults.judge import Evidence, gather, judge
 from tests.faults.mischief import Mischief
 from tests.faults.process import Life
 from tests.faults.sites import DiscordSite, SlackSite
@@ -29,7 +30,9 @@ _MODEL_TIMEOUT = 2
 _STARTS = 5
 # A nudge waits 30 seconds, so the last lives have none to wait for.
 _LIVES_WITHOUT_SLIGHTS = 4
-_SECONDS_TO_SETTLE, _SECONDS_IDLE = 240, 15
+_SECONDS_TO_SETTLE = 600
+# A bot that has missed an event looks idle until its next heartbeat.
+_SECONDS_IDLE = HEARTBEAT.total_seconds() + 30
 _CATCHING_UP = select(Backlog.id)
 _OWED = (
     _CATCHING_UP,
@@ -42,7 +45,7 @@ _OWED = (
 
 @dataclass
 class Outcome:
-    verdict: Verdict
+    evidence: Evidence
     done: Counter
     """The talk and the faults, by kind."""
     misbehaviour: list
@@ -99,12 +102,12 @@ class _Trial:
         await self._settle()
         await self._stop()
         async with self._store() as store:
-            verdict = await judge(store, self._courses, self._talk)
-        return Outcome(verdict, self._talk.done + self._done, self._misbehaviour)
+            evidence = await gather(store, self._courses, self._talk)
+        return Outcome(evidence, self._talk.done + self._done, self._misbehaviour)
 
     async def _wait_for_direct_messages(self):
-        async with self._store() as store, asyncio.timeout(60):
-            while (await judge(store, self._courses, self._talk)).tallies["messages to the partner"].lost:  # noqa: ASYNC110
+        async with self._store() as store, asyncio.timeout(_SECONDS_TO_SETTLE):
+            while (await self._verdict(store)).tallies["messages to the partner"].lost:  # noqa: ASYNC110
                 await asyncio.sleep(0.2)
 
     async def _come_up(self):
@@ -189,8 +192,11 @@ class _Trial:
                 await asyncio.sleep(0.5)
                 if await _any(store, *_OWED):
                     idle_since = time.monotonic()
-                elif not (await judge(store, self._courses, self._talk)).faults:
+                elif not (await self._verdict(store)).faults:
                     return
+
+    async def _verdict(self, store):
+        return judge(await gather(store, self._courses, self._talk))
 
     async def _storm(self):
         with self._mischief.storm():
