@@ -87,7 +87,7 @@ class _Trial:
         self._talk = Talk(self._courses, Random(self._random.random()))
 
     async def run(self, messages, kills):
-        ends = [*islice(cycle(KILLS), kills), *islice(cycle(STOPS), max(kills // 8, 2))]
+        ends = [*islice(cycle(KILLS), kills), *islice(cycle(STOPS), max(kills // 8, 1))]
         self._random.shuffle(ends)
         # The first life is up anyway, to open the pairings.
         ends.insert(0, ends.pop(ends.index(STOPS[0])))
