@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from adapters.events import MessageEdited, MessagePosted, MessagesDeleted, Place
 from adapters.platform import AdapterError, Busy
-from bot.catching_up.replay import EDGE, STILL_WAITING, Route, in_order, message_of
+from bot.catching_up.replay import EDGE, STILL_WAITING, Route, in_order, message_of, pass_on
 from bot.partner import pastes, records
 from bot.services import Services
 from storage import gaps, pairings, reading
@@ -55,15 +55,15 @@ async def _read_one(services: Services, route: Route, inbox: _Inbox) -> None:
         if message.id in heard:
             if isinstance(said, MessageEdited) and message.text != heard[message.id].text:
                 await route(said)
-        elif message.sent_at >= inbox.since and not _is_superseded(message, inbox.heard):
-            await route(message)
+        elif message.sent_at >= inbox.since and not _is_superseded(message, inbox.heard, services.clock()):
+            await pass_on(services, route, message)
 
 
-def _is_superseded(message: MessagePosted, heard: Sequence[Turn]) -> bool:
+def _is_superseded(message: MessagePosted, heard: Sequence[Turn], now: datetime) -> bool:
     """Its code would replace the newer. Files may also have had an answer that left no record."""
     later = [turn for turn in heard if turn.said_at > message.sent_at]
     if message.attachments:
-        return bool(later)
+        return bool(later) or now - message.sent_at > STILL_WAITING
     _, code = pastes.separate(message.text)
     return bool(code) and any(line.code for line in records.lines_of(later))
 
@@ -72,7 +72,7 @@ async def _open_inboxes(session: Session, platform: str, now: datetime) -> list[
     inboxes = []
     for pairing, course in await reading.pairings_in_inboxes(session, platform, now - _ACTIVE_WITHIN):
         turns = await pairings.turns(session, pairing.id)
-        since = max([now - STILL_WAITING, *(first.said_at for first in turns[:1])])
+        since = max([now - _ACTIVE_WITHIN, *(first.said_at for first in turns[:1])])
         for gap in await gaps.overlapping(session, course.id, since, now):
             if gap.reason is GapReason.PAUSED:  # what is written during a pause is never read
                 since = max(since, gap.ends_at or now)

@@ -64,20 +64,21 @@ async def replay(
             if isinstance(said, MessageEdited) and said.edited_at != stored[message.id]:
                 news.append(partial(route, said))
         elif message.sent_at >= since:
-            news.append(partial(_pass_on, services, route, said))
+            news.append(partial(pass_on, services, route, said))
     for start in range(0, len(news), _AT_ONCE):
         # The router keeps their order, and stores them together.
-        await asyncio.gather(*(pass_on() for pass_on in news[start : start + _AT_ONCE]))
+        await asyncio.gather(*(tell() for tell in news[start : start + _AT_ONCE]))
     recent = [message for message in map(message_of, talk) if message.sent_at >= since]
     await _match_answers(services, team_id, recent)
 
 
-async def _pass_on(services: Services, route: Route, said: Said) -> None:
+async def pass_on(services: Services, route: Route, said: Said) -> None:
+    """A message that has waited too long is stored, and gets no reply."""
     message = message_of(said)
     is_stale = services.clock() - message.sent_at > STILL_WAITING
     # Files can draw an answer that leaves no record, so a second reading would repeat it.
     await route(replace(said, attachments=()) if is_stale and isinstance(said, MessagePosted) else said)
-    if is_stale and (message.mentions_bot or message.place.thread):
+    if is_stale and (message.mentions_bot or message.place.thread or message.place.direct):
         async with services.store.write() as session:
             for turn in await pairings.find_turns(session, message.place.platform, message.place.channel, [message.id]):
                 turn.awaits_reply = False

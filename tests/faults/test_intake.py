@@ -134,6 +134,15 @@ async def test_a_live_direct_message_hides_no_missed_one_but_for_older_code(cour
     assert await texts(course, Turn) == ["we have to sort a list", "```\nx = 2\n```", "missed"]
 
 
+async def test_a_direct_message_from_early_in_a_break_is_kept_and_not_answered(course):
+    await write(course, "we have to sort a list")
+    async with course.offline():
+        await write(course, "an hour ago")
+        await course.wait(hours=1)
+    assert await texts(course, Turn) == ["we have to sort a list", "an hour ago"]
+    assert len(await course.inbox("Bo")) == 1
+
+
 async def test_edits_and_deletions_of_direct_messages_are_found(course):
     edited, deleted = await write(course, "a draft"), await write(course, "a mistake")
     async with course.offline():

@@ -249,7 +249,7 @@ async def test_what_a_pairing_wrote_just_now_is_answered_or_passed_on_once(cours
     await course.settle()
 
     written = sorted(turn.text for turn in await course.rows(Turn) if not turn.move)
-    assert written == ["are you there?", "shall I start?", "we have to sort a list"]
+    assert written == ["are you there?", "shall I start?", "too long ago", "we have to sort a list"]
     assert len(await course.inbox("Bo")) == 2
     assert sum("shall I start?" in each.text for each in await course.inbox("Cleo")) == 1
 
