@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from bot.catching_up.replay import STILL_WAITING
 from classifier.sentences import split
 from storage.tables import Message, Nudge, NudgeCause, Outgoing, Pairing, Report, Team, Turn, Utterance
 from tests.support.lines import OTHERING
@@ -115,8 +116,12 @@ def _replies(verdict, held, posts):
         replies, place = [turn for turn in turns[pairing.id] if turn.move], (pairing.channel, pairing.thread)
         answered = Counter(turn.reply_to_id for turn in replies)
         tally.duplicated += [f"an answer to turn {turn}" for turn, times in answered.items() if times > 1]
-        if (last := max((turn.id for turn in turns[pairing.id] if not turn.move), default=0)) not in answered:
-            tally.expect(f"an answer to turn {last}", 0)
+        heard = [turn for turn in turns[pairing.id] if not turn.move]
+        if heard and heard[-1].id not in answered:
+            if pairing.last_turn_at - heard[-1].said_at > STILL_WAITING:
+                verdict.apart["pairings whose last message was read too late for a reply"] += 1
+            else:
+                tally.expect(f"an answer to turn {heard[-1].id}", 0)
         owed = Counter(_letters(turn.text) for turn in replies)
         found = Counter(
             max((text for text in owed if text in post), key=len, default=post) for post in shown.pop(place, [])

@@ -33,10 +33,12 @@ _LIVES_WITHOUT_SLIGHTS = 4
 _SECONDS_TO_SETTLE = 600
 # A bot that has missed an event looks idle until its next heartbeat.
 _SECONDS_IDLE = HEARTBEAT.total_seconds() + 30
-_CATCHING_UP = select(Backlog.id)
+# On a slow machine no short life catches up, and talk would grow too old for any nudge or reply.
+_SECONDS_BETWEEN_RECOVERIES = 360
+_CATCHING_UP, _UNSCORED = select(Backlog.id), select(Message.id).filter_by(scored=False)
 _OWED = (
     _CATCHING_UP,
-    select(Message.id).filter_by(scored=False),
+    _UNSCORED,
     select(Turn.id).filter_by(awaits_reply=True),
     select(Report.id).filter_by(built=False),
     select(Outgoing.id).where(Outgoing.state.in_([Delivery.PENDING, Delivery.SENDING])),
@@ -66,9 +68,7 @@ class _Trial:
         self._mischief = Mischief(Random(random.random()))
         self._done, self._misbehaviour = self._mischief.done, []
         self._life, self._seconds_to_start = None, 0
-
-    def _store(self):
-        return open_store(self._folder / "home", self._database.url)
+        self._recovered_at = time.monotonic()
 
     async def prepare(self, stack):
         self._sites = [DiscordSite(self._mischief), SlackSite(self._mischief)]
@@ -80,7 +80,9 @@ class _Trial:
             self._settings |= site.settings
         stack.push_async_callback(self._mischief.close)
         stack.push_async_callback(lambda: self._life.kill() if self._life else asyncio.sleep(0))
-        async with self._store() as store, store.write() as session:
+        # Opened once, since opening takes a writer's turn, and the database may be locked later.
+        self._store = await stack.enter_async_context(open_store(self._folder / "home", self._database.url))
+        async with self._store.write() as session:
             self._courses = [
                 await found(session, site, f"Course {number}") for site in self._sites for number in range(site.spaces)
             ]
@@ -101,13 +103,12 @@ class _Trial:
         await self._last_life(messages - self._talk.done["messages"])
         await self._settle()
         await self._stop()
-        async with self._store() as store:
-            evidence = await gather(store, self._courses, self._talk)
+        evidence = await gather(self._store, self._courses, self._talk)
         return Outcome(evidence, self._talk.done + self._done, self._misbehaviour)
 
     async def _wait_for_direct_messages(self):
-        async with self._store() as store, asyncio.timeout(_SECONDS_TO_SETTLE):
-            while (await self._verdict(store)).tallies["messages to the partner"].lost:  # noqa: ASYNC110
+        async with asyncio.timeout(_SECONDS_TO_SETTLE):
+            while (await self._verdict()).tallies["messages to the partner"].lost:  # noqa: ASYNC110
                 await asyncio.sleep(0.2)
 
     async def _come_up(self):
@@ -134,6 +135,8 @@ class _Trial:
         early = [each for each in (self._storm, self._lock_database) if random.random() < 0.1]
         tasks = [asyncio.create_task(_after(random.uniform(0.5, 1) * self._seconds_to_start, each)) for each in early]
         unheard = await self._start_amid_talk(messages // 5)
+        if time.monotonic() - self._recovered_at > _SECONDS_BETWEEN_RECOVERIES:
+            await self._recover(_CATCHING_UP, _UNSCORED)
         troubles = [each for each in (self._storm, self._drop_sockets, self._stall_model) if random.random() < 0.4]
         troubles += [each for each in (self._lock_database, self._end_connections) if random.random() < 0.15]
         seconds = random.uniform(2, 5) + _LOCK_SECONDS / 2 * (self._lock_database in troubles)
@@ -178,25 +181,28 @@ class _Trial:
         await asyncio.gather(
             self._talk.go_on(messages // 2, 2), self._storm(), self._drop_sockets(), self._stall_model()
         )
-        async with self._store() as store, asyncio.timeout(_SECONDS_TO_SETTLE):
-            while not all(site.server.connected.is_set() for site in self._sites) or await _any(store, _CATCHING_UP):  # noqa: ASYNC110
-                await asyncio.sleep(0.5)
+        await self._recover(_CATCHING_UP)
         talking = self._talk.go_on(messages - messages // 2, _LOCK_SECONDS + 1)
         await asyncio.gather(talking, _after(0.5, self._end_connections), _after(1, self._lock_database))
+
+    async def _recover(self, *owed):
+        async with asyncio.timeout(_SECONDS_TO_SETTLE):
+            while not all(site.server.connected.is_set() for site in self._sites) or await _any(self._store, *owed):  # noqa: ASYNC110
+                await asyncio.sleep(0.5)
+        self._recovered_at = time.monotonic()
 
     async def _settle(self):
         """Until all is well, or the bot has thought itself done for a while."""
         began = idle_since = time.monotonic()
-        async with self._store() as store:
-            while time.monotonic() < min(began + _SECONDS_TO_SETTLE, idle_since + _SECONDS_IDLE):
-                await asyncio.sleep(0.5)
-                if await _any(store, *_OWED):
-                    idle_since = time.monotonic()
-                elif not (await self._verdict(store)).faults:
-                    return
+        while time.monotonic() < min(began + _SECONDS_TO_SETTLE, idle_since + _SECONDS_IDLE):
+            await asyncio.sleep(0.5)
+            if await _any(self._store, *_OWED):
+                idle_since = time.monotonic()
+            elif not (await self._verdict()).faults:
+                return
 
-    async def _verdict(self, store):
-        return judge(await gather(store, self._courses, self._talk))
+    async def _verdict(self):
+        return judge(await gather(self._store, self._courses, self._talk))
 
     async def _storm(self):
         with self._mischief.storm():
