@@ -71,7 +71,7 @@ def judge(evidence):
     to_partner = [each for each in said if each.channel not in team_channels or each.thread or "<@" in each.text]
     _turns(verdict, held, to_partner)
     _nudges(verdict, held, posts)
-    others = [each for each in posts if not _NUDGE_BUTTON.search(each.buttons)]
+    others = [each for each in posts if not nudge_in(each)]
     _replies(verdict, held, [each for each in others if each.channel not in report_channels])
     for course in courses:
         in_channel = [each for each in others if each.channel == course.report_channel]
@@ -136,9 +136,14 @@ def _letters(text):
     return re.sub(r"[\W_]", "", text)
 
 
+def nudge_in(post):
+    found = _NUDGE_BUTTON.search(post.buttons)
+    return int(found[1]) if found else 0
+
+
 def _nudges(verdict, held, posts):
     tally = verdict.tallies["nudges"]
-    shown = Counter(int(found[1]) for post in posts if (found := _NUDGE_BUTTON.search(post.buttons)))
+    shown = Counter(filter(None, map(nudge_in, posts)))
     caused = Counter(cause.message_id for cause in held[NudgeCause])
     for message in held[Message]:
         if message.text != OTHERING:

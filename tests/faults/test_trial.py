@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 import pytest_asyncio
 
-from storage.tables import Message, NudgeCause, Turn, Utterance
+from storage.tables import Message, NudgeCause, Outgoing, Turn, Utterance
 from tests.faults.databases import Postgresql, Sqlite
-from tests.faults.judge import judge
+from tests.faults.judge import judge, nudge_in
 from tests.faults.trial import run_trial
 from tests.support import postgres as postgres_support
 
@@ -89,7 +89,10 @@ def test_the_judge_misses_no_row(evidence, table, kind, change, fault):
     ("sign", "kind"), [("tip-wrong", "nudges"), ("Deskmate, an AI", "replies"), ("The chart, and", "report cards")]
 )
 def test_the_judge_misses_no_post(evidence, sign, kind, change, fault):
-    post = next(each for each in evidence.records if each.by_bot and sign in each.text + each.buttons)
+    # A nudge in doubt may have arrived, and need not have.
+    in_doubt = {row.nudge_id for row in evidence.held[Outgoing] if row.state == "failed"}
+    owed = [each for each in evidence.records if each.by_bot and nudge_in(each) not in in_doubt]
+    post = next(each for each in owed if sign in each.text + each.buttons)
     assert found_in(replace(evidence, records=change(evidence.records, post)), kind, fault)
 
 
