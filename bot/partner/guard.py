@@ -44,6 +44,11 @@ _OUTCOME = re.compile(
     r"\b(?:return(?:s|ed|ing)|gives|gave|giving|print(?:s|ed|ing)|outputs|raise[sd]|throws|crashes with|got|output is"
     r"|comes out as|result is) (?:an? )?`?(-?\d[\d.]*\b|None|True|False|\w+Error|[\[{\"'].*?[\]}\"'])"
 )
+# A small model copies the wrong value as the right one too.
+_SELF_CONTRAST = re.compile(
+    r"\b(?:to|is|gives|returns|gets?|got) (\{.*?\}|\[.*?\]|-?\d+\b|None|True|False).*"
+    r"\b(?:supposed to be|should (?:be|give|return)|instead of|rather than|not) \1(?!\.?\d)"
+)
 
 
 def tidy(raw: str) -> str:
@@ -78,7 +83,7 @@ def fault_in(reply: str, raw: str, move: Move, situation: Situation, lead: str) 
         return "prompt"
     if tells_the_fix(text, move, situation, lead):
         return "fix"
-    if _invents_result(text, move, situation, lead):
+    if _SELF_CONTRAST.search(text) or _invents_result(text, move, situation, lead):
         return "result"
     return "repeat" if _repeats(reply, [*situation.replies, situation.words, lead, *EXAMPLE_REPLIES]) else None
 

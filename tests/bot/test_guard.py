@@ -66,6 +66,11 @@ async def test_a_fit_reply_is_cut_to_one_short_turn(tools, model_server, words, 
     assert (answer.worded_by, answer.text) == ("model", sent or raw)
 
 
+async def test_the_wrong_value_is_not_called_the_right_one_too(tools, model_server):
+    model_server.replies = [f"Can you walk me through how it gets to 3 when it's supposed to be {n}?" for n in (3, 5)]
+    assert (await Pairing(tools).say(BUGGY)).text.endswith("supposed to be 5?")
+
+
 async def test_an_explanation_cannot_carry_the_solution(tools, model_server):
     model_server.replies = ["It drops the sign, so `sum(map(abs, xs))` or `t += abs(x)` does it."] * 2
     assert (await Pairing(tools).say("what does abs do?")).worded_by == "script"
