@@ -1,7 +1,6 @@
 """`deskmate run`, the bot on every platform that has tokens, and `deskmate worker`."""
 
 import asyncio
-import gc
 import logging
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
@@ -10,7 +9,7 @@ from functools import partial
 
 from pydantic import SecretStr
 
-from bot import app, logs
+from bot import app, footprint, logs
 from bot.clock import system_clock
 from bot.connections import connections_for, missing_token
 from bot.crew import Alone, Crew
@@ -76,6 +75,7 @@ async def serve_as_worker(settings: Settings) -> None:
 async def _start(settings: Settings, database: Database, use: Use, stack: AsyncExitStack) -> _Process:
     secrets = [each.get_secret_value() for _, each in settings if isinstance(each, SecretStr)]
     logs.configure(verbose=True, as_json=settings.log_format == "json", secrets=secrets)
+    footprint.share_one_heap()
     make_home(settings.home)
     keep_claim = await stack.enter_async_context(database.claim(use))
     if use is Use.BOT:
@@ -116,5 +116,4 @@ async def _prepare(tools: Tools, settings: Settings) -> None:
         _log.exception("The partner could not be made ready")
     else:
         _log.info("The partner is ready.")
-    gc.freeze()  # or each full collection would stop everything while it walks the libraries
-    await asyncio.Future()
+    await footprint.keep_small()

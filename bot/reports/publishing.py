@@ -1,6 +1,7 @@
 """The job that builds an ordered report, and queues it for the staff channel and for each TA."""
 
 import asyncio
+import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -88,7 +89,9 @@ def _cards(figures: CourseFigures, report_id: int, title: str) -> list[Card]:
     """Two messages, so that the digest arrives even where files are blocked."""
     from bot.reports.chart import chart  # matplotlib is large, and needed once a week
 
-    files = {"chart.png": chart(figures)} | report_files(figures)
+    picture = chart(figures)
+    gc.collect()  # a drawn figure is large, and only the collector frees it
+    files = {"chart.png": picture} | report_files(figures)
     attached = card(
         "The chart, and the full report: download report.html and open it in a browser.",
         files=tuple(File(name, content) for name, content in files.items()),
