@@ -14,6 +14,7 @@ import typer
 from bot.cli.options import AsJson
 from bot.cli.tables import print_rows
 from bot.errors import Refusal
+from bot.words import counted
 
 app = typer.Typer(help="Compare pair-programming replies by blind rating, as Domingo et al. did.")
 
@@ -40,7 +41,7 @@ def draw(
         _print_json({"points": drawn, "asked": points, "dialogues": len(study.dialogues), "sources": sources})
         return
     print_rows([{"recorded source": source, "points": count} for source, count in sources.items()])
-    typer.echo(f"\nDrew {drawn} points from {len(study.dialogues)} dialogue(s) into {out}.")
+    typer.echo(f"\nDrew {counted(drawn, 'point')} from {counted(len(study.dialogues), 'dialogue')} into {out}.")
     if drawn < points:
         typer.echo(f"That is the most, up to {points}, that the transcripts give with as many for each source.")
 
