@@ -9,6 +9,8 @@ from typing import Any
 
 Lifeline = Callable[[], Coroutine[Any, Any, None]]
 """Runs for as long as the process should."""
+# Longer than the five seconds that running jobs get.
+_SECONDS_TO_END, _SECONDS_TO_END_AGAIN = 8, 2
 _log = logging.getLogger(__name__)
 
 
@@ -31,11 +33,17 @@ async def until_stopped() -> AsyncIterator[None]:
 
 
 async def until_one_ends(*lifelines: Lifeline) -> None:
+    """Python 3.11's `wait_for`, which psycopg uses, swallows a cancellation that comes just as its result does."""
+    if (this := asyncio.current_task()) and this.cancelling():
+        raise asyncio.CancelledError
     tasks = [asyncio.create_task(lifeline()) for lifeline in lifelines]
     try:
         for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
             ended.result()
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks)
+        for seconds in (_SECONDS_TO_END, _SECONDS_TO_END_AGAIN):
+            for task in tasks:
+                task.cancel()
+            _, unfinished = await asyncio.wait(tasks, timeout=seconds)
+        if unfinished:
+            _log.warning("Some work did not end in time. It resumes at the next start.")
