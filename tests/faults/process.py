@@ -46,8 +46,8 @@ class Life:
             self._process.kill()
         await self.ended
 
-    async def stop(self):
-        """Returns what was wrong with the stop, if anything."""
+    async def stop(self, *, amid_outage):
+        """Returns what was wrong with the stop, if anything. An outage of the database is logged with tracebacks."""
         self._process.terminate()
         await asyncio.wait([self.ended], timeout=_SECONDS_TO_STOP)
         if not self.ended.done():
@@ -59,5 +59,6 @@ class Life:
         if status != 0:
             return f"it stopped with status {status}"
         afterwards = "".join(self.log).partition(" Stopping.")[2]
-        untidy = [sign for sign in ("Traceback", "Unclosed", "never retrieved", "never awaited") if sign in afterwards]
+        signs = ["Unclosed", "never retrieved", "never awaited"] + ["Traceback"] * (not amid_outage)
+        untidy = [sign for sign in signs if sign in afterwards]
         return f"it logged {untidy} as it stopped" if untidy else None

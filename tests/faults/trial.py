@@ -68,7 +68,7 @@ class _Trial:
         self._mischief = Mischief(Random(random.random()))
         self._done, self._misbehaviour = self._mischief.done, []
         self._life, self._seconds_to_start = None, 0
-        self._recovered_at = time.monotonic()
+        self._recovered_at, self._had_outage = time.monotonic(), False
 
     async def prepare(self, stack):
         self._sites = [DiscordSite(self._mischief), SlackSite(self._mischief)]
@@ -168,11 +168,12 @@ class _Trial:
             end, self._mischief.on_post = "kills at random" if self._mischief.on_post else end, None
         await life.kill()
         self._done[end] += 1
+        self._had_outage = False
         for site in self._sites:
             site.note_long_break()
 
     async def _stop(self):
-        if wrong := await self._life.stop():
+        if wrong := await self._life.stop(amid_outage=self._had_outage):
             self._misbehaviour.append(wrong)
 
     async def _last_life(self, messages):
@@ -224,9 +225,11 @@ class _Trial:
     async def _lock_database(self):
         async with self._database.locked():
             self._done["locks on the database"] += 1
+            self._had_outage = True
             await asyncio.sleep(_LOCK_SECONDS)
 
     async def _end_connections(self):
+        self._had_outage = True
         self._done["database connections ended"] += await self._database.end_connections()
 
 
