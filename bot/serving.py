@@ -1,6 +1,5 @@
 """`deskmate run`, the bot on every platform that has tokens, and `deskmate worker`."""
 
-import asyncio
 import logging
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
