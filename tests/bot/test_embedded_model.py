@@ -1,6 +1,7 @@
 """The real download, conversion and llama.cpp, with the smallest model of the default's family."""
 
 import json
+import os
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -52,6 +53,13 @@ async def test_it_listens_on_loopback_and_wants_its_key(model):
     assert urlsplit(url).hostname == "127.0.0.1"
     async with aiohttp.ClientSession() as session, session.post(f"{url}chat/completions", json={}) as response:
         assert response.status == 401
+
+
+async def test_it_yields_the_processor_to_the_bot(model):
+    await model.ready()
+    assert os.getsid(model._process.pid) == os.getsid(0)  # Linux compares niceness only within a session
+    assert os.getpgid(model._process.pid) != os.getpgid(0)
+    assert os.getpriority(os.PRIO_PROCESS, model._process.pid) == min(os.nice(0) + 15, 19)
 
 
 async def test_the_publishers_file_is_preferred_and_fetched_once(model, folder):

@@ -64,6 +64,7 @@ class ServerModel:
         *,
         timeout: float = 30,
         context_tokens: int = 4096,
+        if_too_slow: str = "The model server is too slow. Check it, or raise DESKMATE_LLM_TIMEOUT.",
         **request_options: Any,
     ) -> None:
         import openai  # slow to import, and most commands never need it
@@ -71,7 +72,7 @@ class ServerModel:
         # Given no key, the client would send OPENAI_API_KEY to whichever server this is.
         self._client = openai.AsyncOpenAI(base_url=url, api_key=key or "none", timeout=timeout, max_retries=_RETRIES)
         self._name = name or "default"
-        self._options = request_options
+        self._options, self._if_too_slow = request_options, if_too_slow
         self.context_tokens = context_tokens
 
     async def ready(self) -> None:
@@ -92,7 +93,7 @@ class ServerModel:
                 "Check DESKMATE_LLM_URL, DESKMATE_LLM_MODEL, DESKMATE_LLM_KEY and DESKMATE_LLM_TOKEN_FIELD."
             ) from error
         except openai.APITimeoutError as error:
-            raise ModelUnavailable("The model server is too slow. Check it, or raise DESKMATE_LLM_TIMEOUT.") from error
+            raise ModelUnavailable(self._if_too_slow) from error
         except (openai.APIError, AttributeError, IndexError, TypeError, ValueError) as error:
             raise ModelUnavailable(
                 f"The model server gave no chat reply ({type(error).__name__}). "

@@ -13,6 +13,7 @@ from bot.partner.models.client import ChatMessage, Limits, ModelBusy, ModelNotRe
 # Longer than loading takes, and far shorter than a download.
 _WAIT_SECONDS = 30
 _QUEUE_SECONDS = 15
+_TOO_SLOW = "The embedded model is too slow on this machine just now. Free its cores, or set DESKMATE_LLM_URL."
 CONTEXT_TOKENS = 4096
 
 
@@ -80,4 +81,4 @@ class EmbeddedModel:
                 outcome.get("error")
                 or f"llama.cpp stopped while loading {self._name}. Free 3 GB of memory, or set DESKMATE_LLM_URL."
             )
-        return ServerModel(outcome["url"], self._name, key, timeout=120)
+        return ServerModel(outcome["url"], self._name, key, timeout=120, if_too_slow=_TOO_SLOW)
