@@ -4,12 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from alembic.util import CommandError
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, inspect, select, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, async_sessionmaker
 
@@ -19,6 +14,7 @@ from storage.errors import StoreError
 from storage.tables import KeyCheck
 
 Session = AsyncSession
+NEWEST_SCHEMA = max(file.name[:4] for file in (Path(__file__).parent / "migrations" / "versions").glob("[0-9]*.py"))
 
 
 class Store:
@@ -56,13 +52,11 @@ async def open_database(
     try:
         try:
             async with writer.connect() as connection:
-                await connection.run_sync(_migrate if migrate else _require_latest, database)
+                await connection.run_sync(_upgrade, database, migrate)
             async with async_sessionmaker(writer).begin() as session:
                 cipher = await _unlock(session, home / "key")
         except DBAPIError as error:
             raise cannot_open(database, error.orig) from error
-        except CommandError as error:
-            raise StoreError(f"{database.name} was written by a newer Deskmate. Upgrade this one.") from error
         yield Store(database, writer, reader, cipher)
     finally:
         await reader.dispose()
@@ -73,24 +67,14 @@ def make_home(home: Path) -> None:
     home.mkdir(parents=True, exist_ok=True, mode=0o700)
 
 
-def migrations(connection: Connection) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "storage:migrations")
-    return config
+def _upgrade(connection: Connection, database: Database, allowed: bool) -> None:
+    with connection.begin():
+        is_marked = inspect(connection).has_table("alembic_version")
+        schema = connection.scalar(text("SELECT version_num FROM alembic_version")) if is_marked else None
+    if schema != NEWEST_SCHEMA:
+        from storage import upgrading  # Alembic takes 12 MB, which a bot would hold all term
 
-
-def _migrate(connection: Connection, database: Database) -> None:
-    database.migrate(connection, lambda: command.upgrade(migrations(connection), "head"))
-
-
-def _require_latest(connection: Connection, database: Database) -> None:
-    scripts = ScriptDirectory.from_config(migrations(connection))
-    current = MigrationContext.configure(connection).get_current_revision()
-    if current is None or not scripts.get_revision(current).is_head:
-        raise StoreError(
-            f"{database.name} was written by an older Deskmate. Back it up with that one, or with pg_dump. "
-            "`deskmate run` then upgrades it."
-        )
+        upgrading.upgrade(connection, database, allowed=allowed)
 
 
 async def _unlock(session: Session, key_file: Path) -> Cipher:

@@ -3,7 +3,8 @@
 import re
 
 from adapters.cards import shorten
-from bot.partner.sandbox.results import MAX_SECONDS, Case, Run
+from bot.partner.sandbox.limits import MAX_SECONDS
+from bot.partner.sandbox.results import Case, Run
 from bot.partner.situation import Situation
 from bot.words import counted, listed, sentences, stems
 

@@ -13,8 +13,9 @@ from storage import courses, pairings, students
 from storage.base import PlainText, Row
 from storage.encryption import CIPHER_OF, Cipher
 from storage.errors import StoreError
-from storage.store import migrations, open_store
+from storage.store import open_store
 from storage.tables import Course, Outgoing, Pairing, Student, Turn
+from storage.upgrading import migrations
 from tests.support.dump import IN_EXPORT, NOT_IN_EXPORT
 from tests.support.rows import rows
 

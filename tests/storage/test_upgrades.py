@@ -10,13 +10,14 @@ import pytest
 from adapters.cards import Card
 from bot.course.roster import codes
 from storage import rosters
-from storage.store import open_store
+from storage.store import NEWEST_SCHEMA, open_store
 from storage.tables import Outgoing
 from tests.storage.make_fixture import FIXTURES, head_schema, record_of
 from tests.support.rows import rows
 
 
 def test_the_head_schema_has_a_fixture():
+    assert head_schema() == NEWEST_SCHEMA, "A migration's file name starts with its revision."
     assert (FIXTURES / f"{head_schema()}.zip").exists(), "Run: python -m tests.storage.make_fixture"
 
 

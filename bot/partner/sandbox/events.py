@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from bot.partner.sandbox.results import MAX_OUTPUT, Case, Run
+from bot.partner.sandbox.limits import MAX_OUTPUT
+from bot.partner.sandbox.results import Case, Run
 
 _CUT = "\n[cut: too long]\n"
 

@@ -2,10 +2,6 @@
 
 from pydantic import BaseModel, ConfigDict
 
-MAX_SECONDS = 5
-MAX_MEMORY_BYTES = 256 * 2**20
-MAX_OUTPUT = 20_000
-
 
 class SandboxUnavailable(Exception):
     """The message names the cause and the remedy."""

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from bot.partner.sandbox import cache
 from bot.partner.sandbox.events import Progress
-from bot.partner.sandbox.results import MAX_MEMORY_BYTES, MAX_OUTPUT, MAX_SECONDS, Run, SandboxUnavailable
+from bot.partner.sandbox.limits import MAX_MEMORY_BYTES, MAX_OUTPUT, MAX_SECONDS
+from bot.partner.sandbox.results import Run, SandboxUnavailable
 
 RUNS_AT_ONCE = 4
 # Most runs end sooner than a further worker could start, and each worker holds over 50 MB.

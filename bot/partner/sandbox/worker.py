@@ -11,7 +11,7 @@ from wasmtime import Store, Trap, WasiConfig, WasmtimeError
 from wasmtime.component import Component, Linker
 
 from bot.partner.sandbox import cache
-from bot.partner.sandbox.results import MAX_MEMORY_BYTES
+from bot.partner.sandbox.limits import MAX_MEMORY_BYTES
 
 _MAX_EVENT = 200_000
 _TOO_DEEP = "RecursionError: the calls went too deep. Look for recursion that never ends."
