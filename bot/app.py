@@ -32,7 +32,7 @@ def jobs(services: Services, tools: Tools, crew: Crew) -> list[Job]:
         *course.jobs(services),
         *reports.jobs(services, crew),
         Job("deliver", partial(outbox.due, services), partial(outbox.deliver, services), at_once=8),
-        Job("expire", partial(expiry.due, services), partial(expiry.sweep, services), every=600),
+        Job("expire", partial(expiry.due, services), partial(expiry.sweep, services), every=expiry.LOOK_EVERY.seconds),
     ]
 
 

@@ -6,8 +6,9 @@ from datetime import timedelta
 from bot.services import Services
 from storage import expiry
 
+LOOK_EVERY = timedelta(minutes=10)
 # Waiting until something is this overdue makes one sweep an hour, not one for each message.
-_LEEWAY = timedelta(hours=1)
+_LEEWAY = timedelta(hours=1) - LOOK_EVERY
 
 
 async def due(services: Services) -> Sequence[int]:
