@@ -69,7 +69,10 @@ class SlackWorkspace:
 
     async def posted(self, message: Json, channel: str) -> MessagePosted:
         people = await self.people.in_message(message)
-        posted = messages.posted(message, self.identity.space, channel, people, self.identity.bot_user)
+        own = self.identity.bot_user
+        if people.get(own) == Person(own, own):  # Slack would not say, and the text is stored only once
+            people[own] = Person(own, "Deskmate")
+        posted = messages.posted(message, self.identity.space, channel, people, own)
         return replace(posted, attachments=attachments.of_message(message))
 
     async def history(self, place: Place, since: datetime) -> AsyncIterator[MessagePosted | MessageEdited]:

@@ -62,6 +62,13 @@ async def test_a_failed_look_up_loses_no_message(slack):
     assert [message.text for message in await slack.rows(Message)] == ["still here"]
 
 
+async def test_a_mention_keeps_the_bots_name_when_no_look_up_works(slack):
+    await slack.set_up_course()
+    slack.server.faults["users.info"] += ["internal_error"] * 2
+    await slack.say("Bo", "otters", "@Deskmate are you there?")
+    assert [message.text for message in await slack.rows(Message)] == ["@Deskmate are you there?"]
+
+
 async def test_it_reconnects_when_a_sockets_address_has_expired(slack, monkeypatch):
     monkeypatch.setattr(connection, "_WATCH_SECONDS", 0.05)
     platform = slack.bot.services.platforms["slack"]

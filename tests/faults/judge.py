@@ -87,8 +87,10 @@ def _team_talk(verdict, held, said):
         scored[utterance.message_id].append(utterance.text)
     for record in said:
         text = re.sub(r"<@\w+>", "@Deskmate", record.text)
-        copies = [each for each in stored.pop((record.channel, record.id), []) if each.text == text]
-        verdict.tallies["team messages, as they now read"].expect(record.id, len(copies))
+        found_rows = stored.pop((record.channel, record.id), [])
+        copies = [each for each in found_rows if each.text == text]
+        unlike = "".join(f", stored as “{each.text}”" for each in found_rows if each.text != text)
+        verdict.tallies["team messages, as they now read"].expect(record.id + unlike, len(copies))
         for message in copies:
             verdict.apart["team messages that were read after a break, not heard live"] += message.backfilled
             owed, found = Counter(each.text for each in split(message.text)), Counter(scored[message.id])

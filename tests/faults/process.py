@@ -8,6 +8,8 @@ from tests.support.command import DESKMATE
 
 # What deploy/deskmate.service allows.
 _SECONDS_TO_STOP = 30
+# The log gives a traceback's frames with no heading.
+_TRACEBACK = '  File "'
 
 
 class Life:
@@ -59,6 +61,6 @@ class Life:
         if status != 0:
             return f"it stopped with status {status}"
         afterwards = "".join(self.log).partition(" Stopping.")[2]
-        signs = ["Unclosed", "never retrieved", "never awaited"] + ["Traceback"] * (not amid_outage)
+        signs = ["Unclosed", "never retrieved", "never awaited"] + [_TRACEBACK] * (not amid_outage)
         untidy = [sign for sign in signs if sign in afterwards]
         return f"it logged {untidy} as it stopped" if untidy else None
