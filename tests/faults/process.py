@@ -49,7 +49,7 @@ class Life:
         await self.ended
 
     async def stop(self, *, amid_outage):
-        """Returns what was wrong with the stop, if anything. An outage of the database is logged with tracebacks."""
+        """Returns what was wrong with the stop, if anything. An outage is logged with tracebacks."""
         self._process.terminate()
         await asyncio.wait([self.ended], timeout=_SECONDS_TO_STOP)
         if not self.ended.done():

@@ -206,10 +206,12 @@ class _Trial:
         return judge(await gather(self._store, self._courses, self._talk))
 
     async def _storm(self):
+        self._had_outage = True
         with self._mischief.storm():
             await asyncio.sleep(2)
 
     async def _drop_sockets(self):
+        self._had_outage = True
         for site in self._sites:
             self._done["dropped sockets"] += 1
             await site.drop_socket()
