@@ -28,6 +28,8 @@ from storage.store import make_home, open_database
 
 # People often send one thought as several quick messages.
 _REPLY_DELAY = timedelta(seconds=1.5)
+# The embedded model would use every core. Commands and scoring need little, and cannot wait.
+_MODELS_NICENESS = 15
 _log = logging.getLogger(__name__)
 
 
@@ -79,7 +81,7 @@ async def _start(settings: Settings, database: Database, use: Use, stack: AsyncE
     keep_claim = await stack.enter_async_context(database.claim(use))
     if use is Use.BOT:
         stack.enter_context(only_bot(settings))
-    tools = tools_for(settings)
+    tools = tools_for(settings, _MODELS_NICENESS)
     store = await stack.enter_async_context(open_database(settings.home, database))
     stack.push_async_callback(tools.close)
     services = Services(

@@ -26,5 +26,5 @@ class Tools:
         await self.workbench.close()
 
 
-def tools_for(settings: Settings) -> Tools:
-    return Tools(choice.model_for(settings), workbench_for(settings), Classifier(settings.classifier))
+def tools_for(settings: Settings, niceness: int = 0) -> Tools:
+    return Tools(choice.model_for(settings, niceness), workbench_for(settings), Classifier(settings.classifier))

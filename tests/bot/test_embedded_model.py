@@ -55,11 +55,17 @@ async def test_it_listens_on_loopback_and_wants_its_key(model):
         assert response.status == 401
 
 
-async def test_it_yields_the_processor_to_the_bot(model):
+async def test_it_can_yield_the_processor_to_the_bot(model, folder):
     await model.ready()
-    assert os.getsid(model._process.pid) == os.getsid(0)  # Linux compares niceness only within a session
-    assert os.getpgid(model._process.pid) != os.getpgid(0)
-    assert os.getpriority(os.PRIO_PROCESS, model._process.pid) == min(os.nice(0) + 15, 19)
+    modest = EmbeddedModel(SMALLEST, folder, niceness=2)
+    try:
+        await modest.ready()
+        pid = modest._process.pid
+        assert os.getsid(pid) == os.getsid(0)  # Linux compares niceness only within a session
+        assert os.getpgid(pid) != os.getpgid(0)
+        assert os.getpriority(os.PRIO_PROCESS, pid) == min(os.nice(0) + 2, 19)
+    finally:
+        await modest.close()
 
 
 async def test_the_publishers_file_is_preferred_and_fetched_once(model, folder):

@@ -11,7 +11,7 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _DEFAULT_SIZE = "a 1.1 GB download (3.4 GB, and a minute to convert it, if the publisher's compact file cannot be had)"
 
 
-def model_for(settings: Settings) -> Model:
+def model_for(settings: Settings, niceness: int = 0) -> Model:
     if settings.llm_url:
         key = settings.llm_key.get_secret_value() if settings.llm_key else None
         options: dict[str, Any] = {settings.llm_token_field: settings.llm_max_tokens}
@@ -25,7 +25,7 @@ def model_for(settings: Settings) -> Model:
             context_tokens=settings.llm_context,
             **options,
         )
-    return EmbeddedModel(settings.llm_model or DEFAULT_MODEL, settings.home / "models")
+    return EmbeddedModel(settings.llm_model or DEFAULT_MODEL, settings.home / "models", niceness)
 
 
 def file_for(name: str, folder: Path) -> Path:

@@ -21,8 +21,8 @@ class EmbeddedModel:
     embedded = True
     context_tokens = CONTEXT_TOKENS
 
-    def __init__(self, name: str, folder: Path) -> None:
-        self._name, self._folder = name, folder
+    def __init__(self, name: str, folder: Path, niceness: int = 0) -> None:
+        self._name, self._folder, self._niceness = name, folder, niceness
         self._process: asyncio.subprocess.Process | None = None
         self._starting: asyncio.Task[ServerModel] | None = None
         self._one_at_a_time = asyncio.Lock()
@@ -67,7 +67,7 @@ class EmbeddedModel:
     async def _start(self) -> ServerModel:
         key = secrets.token_urlsafe()
         process = self._process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "bot.partner.models.server", self._name, self._folder),
+            *(sys.executable, "-P", "-m", "bot.partner.models.server", self._name, self._folder, str(self._niceness)),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             # Ctrl-C is for the parent, which then stops it. In a session of its own, Linux would ignore its niceness.

@@ -12,13 +12,10 @@ from bot.partner.models.client import ModelUnavailable
 from bot.partner.models.download import fetch
 from bot.partner.models.embedded import CONTEXT_TOKENS
 
-# It would use every core. Commands and scoring need little, and cannot wait.
-NICENESS = 15
 
-
-def serve(name: str, folder: Path) -> None:
+def serve(name: str, folder: Path, niceness: int) -> None:
     if sys.platform != "win32":
-        os.nice(NICENESS)
+        os.nice(niceness)
     key = sys.stdin.readline().strip()
     parent_alive = threading.Thread(target=_exit_with_parent, daemon=True)
     parent_alive.start()
@@ -59,4 +56,4 @@ def _tell(**outcome: str) -> None:
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1], Path(sys.argv[2]))
+    serve(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]))
