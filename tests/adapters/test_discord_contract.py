@@ -8,7 +8,7 @@ import pytest
 from simcord.enums import MessageType
 
 from adapters.cards import File, card
-from adapters.discord import client, render
+from adapters.discord import render, shards
 from adapters.discord.permissions import USES
 from adapters.events import MessagePosted
 from adapters.platform import AdapterError, Undelivered
@@ -98,7 +98,7 @@ async def test_a_breach_fails_its_scenario_even_if_the_bot_shrugs_it_off(
 
 
 async def test_a_bot_that_wants_another_privileged_intent_cannot_start(discord_campus, monkeypatch):
-    monkeypatch.setattr(client, "INTENTS", client.INTENTS | discord.Intents(members=True))
+    monkeypatch.setattr(shards, "INTENTS", shards.INTENTS | discord.Intents(members=True))
     with pytest.raises(discord.PrivilegedIntentsRequired):
         await discord_campus.restart()
 
