@@ -13,6 +13,7 @@ from bot.partner.models.client import ModelUnavailable
 from bot.partner.models.embedded import EmbeddedModel
 from tests.support.command import deskmate
 from tests.support.loopback import Loopback
+from tests.support.sandbox import link_sandbox
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -68,7 +69,8 @@ async def test_it_can_yield_the_processor_to_the_bot(model, folder):
         await modest.close()
 
 
-async def test_the_publishers_file_is_preferred_and_fetched_once(model, folder):
+async def test_the_publishers_file_is_preferred_and_fetched_once(model, folder, tmp_path):
+    link_sandbox(tmp_path / "home")
     gguf, downloads = file_for(SMALLEST, folder), []
 
     async def serve(request):
