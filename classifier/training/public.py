@@ -58,9 +58,9 @@ def read_corpora(folder: Path | None) -> Corpora:
     return {source: read_turns(folder, source) for source in sources} if folder else {}
 
 
-def labelled_talk(corpora: Corpora) -> Iterator[Example]:
+def labelled_talk(corpora: Corpora, labels: Path | None = None) -> Iterator[Example]:
     for source, talk in corpora.items():
-        file, turns = LABELS / f"{source}.csv", {(turn.dialogue, turn.turn): turn for turn in talk}
+        file, turns = (labels or LABELS) / f"{source}.csv", {(turn.dialogue, turn.turn): turn for turn in talk}
         for row in csv.DictReader(file.read_text(encoding="utf-8").splitlines()):
             turn = turns.get((row["dialogue"], int(row["turn"])))
             text = " ".join(turn.text.split())[int(row["start"]) : int(row["end"])] if turn else ""
