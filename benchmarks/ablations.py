@@ -4,7 +4,7 @@ Usage: python benchmarks/ablations.py CORPORA [MODEL...]
 
 Each trained MODEL, such as the teacher and the shipped student, gets a row too.
 Average precision needs no threshold, so it shows what an idea adds to the network and not to its calibration.
-To save time, the three trained here get two epochs, where the recipe takes three.
+To save time, the three trained here have a smaller encoder than the recipe, and two epochs where it takes three.
 """
 
 import random
@@ -28,6 +28,7 @@ from classifier.training.figures import by_source, measure
 from classifier.training.network import Network
 from classifier.training.tuning import calibrate
 
+_BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _OPENING = re.compile(r"(?:(?:ok(?:ay)?|so|now|then|and|but|no|yeah|just|also|well|um|uh)\b\W*)*(\w+)", re.IGNORECASE)
 
 
@@ -78,7 +79,7 @@ def main(corpora: Path, models: Sequence[Path]) -> None:
         ("with retyped copies", student.with_retyped_copies(parts.train, plain, random.Random(0)), False),
     ):
         torch.manual_seed(0)
-        network = Network(student.BASE, targets.shape[1], features=2 * with_cues)
+        network = Network(_BASE, targets.shape[1], features=2 * with_cues)
         network.freeze(0)
         schedule = replace(student.SCHEDULE, epochs=2)
         features = cues(sentences, verbs) if with_cues else None

@@ -48,7 +48,7 @@ def main(corpora: public.Corpora, models: Sequence[Path]) -> None:
     labelled = list(public.labelled_talk(corpora, Path(__file__).parent))
     rows = []
     for model in models:
-        scores = systems.load(model).score([each.prose for each in labelled])
+        scores = systems.scores_of(systems.load(model), labelled)
         for source in (*corpora, ""):
             pairs = [pair for pair in zip(labelled, scores, strict=True) if pair[0].dialogue.startswith(source)]
             figures = measure(*zip(*pairs, strict=True))

@@ -42,7 +42,10 @@ def train(
     out: Annotated[Path, typer.Option(help="The folder to write the model to.")],
     files: Files = None,
     recipe: Recipe = Recipe.DESKMATE,
-    teacher: Annotated[Path | None, typer.Option(help="A model from --recipe teacher, to learn from.")] = None,
+    teacher: Annotated[
+        list[Path] | None,
+        typer.Option(help="A model of the teacher or the default recipe, to learn from. Repeat it to average several."),
+    ] = None,
     sample: Annotated[int | None, typer.Option(min=100, help="Train on only this many examples, at random.")] = None,
     corpora: Corpora = None,
     columns: Columns = None,
@@ -57,7 +60,7 @@ def train(
 
     if teacher and recipe is not Recipe.DESKMATE:
         raise Refusal(f"The recipe {recipe} takes no teacher. Leave out --teacher or --recipe.")
-    if teacher and teacher.resolve() == out.resolve():
+    if out.resolve() in [folder.resolve() for folder in teacher or ()]:
         raise Refusal("The student would overwrite its teacher. Give --out another folder.")
     public_talk = public.read_corpora(corpora)
     parts = examples.split(labelled.load(files or [], public_talk, _layout(columns, spellings), _tell))
@@ -66,7 +69,7 @@ def train(
     with _needing_the_extra():
         from classifier.training import trainer
     talk = public.training_talk(public_talk) if teacher else []
-    options = trainer.Options(recipe, base, epochs, seed, teacher, talk)
+    options = trainer.Options(recipe, base, epochs, seed, teacher or (), talk)
     typer.echo(trainer.train(parts, out, options, _tell).model_dump_json(indent=2))
 
 

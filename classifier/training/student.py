@@ -13,14 +13,13 @@ from classifier.model import TOKENIZER, WEIGHTS
 from classifier.training.augment import recombined, retyped
 from classifier.training.examples import Example
 from classifier.training.export import export
-from classifier.training.network import Matrix, Network, Report, Schedule
+from classifier.training.network import Matrix, Network, Schedule
 
-BASE = "sentence-transformers/all-MiniLM-L6-v2"
+BASE = "intfloat/e5-small-v2"
+# Of its twelve. With more, the model would not be 30 times as fast as BERT.
+_BASE_BLOCKS = 8
 SCHEDULE = Schedule(epochs=3, learning_rate=2e-4, batch_size=64)
-_DRILL = Schedule(epochs=2, learning_rate=1e-4, batch_size=64)
-_SHORT_WORDS = 8
 _RANGE_SAMPLE = 2000
-_TEMPERATURE = 1.5
 
 Lessons = tuple[list[str], Matrix]
 """Sentences, and the probabilities wanted for each."""
@@ -49,30 +48,9 @@ def from_teacher(
         *islice(recombined(telling, chance), len(labelled) // 2),
     ]
     sentences = [*labelled, *further]
-    targets = softmax(teacher(sentences) / _TEMPERATURE)
+    targets = softmax(teacher(sentences))
     targets[: len(labels)] = (targets[: len(labels)] + labels) / 2
     return sentences, targets
-
-
-def drill(
-    network: Network, examples: Sequence[Example], lessons: Lessons, chance: random.Random, report: Report
-) -> None:
-    """Goes over the short written lines again, among as many earlier lessons.
-
-    A stock phrase such as "that's your problem" is a few words among many lessons, and is otherwise learnt badly.
-    The drill costs precision in real talk, and going back half way to the earlier weights restores it.
-    """
-    short = [
-        each for each in examples if len(each.prose.split()) <= _SHORT_WORDS and not (each.dialogue or each.unjudged)
-    ]
-    if not short:
-        return
-    report(f"Drilling {len(short)} short lines")
-    (sentences, targets), again = from_labels(short), chance.sample(range(len(lessons[0])), len(short))
-    sentences += [lessons[0][index] for index in again]
-    before = {name: weights.clone() for name, weights in network.state_dict().items()}
-    network.fit(sentences, np.vstack([targets, lessons[1][again]]), _DRILL, chance, report)
-    network.load_state_dict({name: (before[name] + weights) / 2 for name, weights in network.state_dict().items()})
 
 
 def untrained(base: str) -> Network:
@@ -80,6 +58,8 @@ def untrained(base: str) -> Network:
     config = network.encoder.config
     if (config.model_type, getattr(config, "hidden_act", None)) != ("bert", "gelu"):
         raise ClassifierError(f"{base} is not built like BERT, so it cannot be exported. Try --base {BASE}.")
+    if base == BASE:
+        del network.encoder.encoder.layer[_BASE_BLOCKS:]
     network.freeze(0)
     return network
 

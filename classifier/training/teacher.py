@@ -1,20 +1,26 @@
 """A large model, too slow to ship, whose probabilities a small one learns from."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from classifier.calibration import Calibration
-from classifier.labels import CLASSES, Score
+from classifier.labels import CLASSES, ClassifierError, Score
+from classifier.model import Classifier
 from classifier.training.augment import retyped
 from classifier.training.examples import Example
 from classifier.training.network import Matrix, Network, Report, Schedule
+from classifier.training.recipes import Recipe
 from classifier.training.student import from_labels
+from classifier.training.systems import describe
 
 BASE = "FacebookAI/roberta-base"
 SCHEDULE = Schedule(epochs=2, learning_rate=6e-5, batch_size=48)
 _FROZEN_BLOCKS = 4
 _RETYPED_SHARE = 0.25
+_TEMPERATURE = 1.5
 
 
 def train(
@@ -43,6 +49,23 @@ class Teacher:
 
     def score(self, sentences: Sequence[str]) -> list[Score]:
         return self._calibration.scores(sentences, self.logits(sentences))
+
+
+def panel(folders: Sequence[Path]) -> Callable[[Sequence[str]], Matrix]:
+    """The mean of several models' logits. They err on different sentences, so it is better than any one of them."""
+    members = [_member(folder) for folder in folders]
+    return lambda sentences: np.mean([member(sentences) for member in members], axis=0)
+
+
+def _member(folder: Path) -> Callable[[Sequence[str]], Matrix]:
+    recipe = describe(folder).recipe
+    if recipe is Recipe.DESKMATE:
+        return Classifier(folder).logits
+    if recipe is not Recipe.TEACHER:
+        raise ClassifierError(f"{folder} holds no teacher. Train one with --recipe teacher.")
+    # A large model learns its labels by heart, and is far too sure of them.
+    large = Teacher(folder, Calibration())
+    return lambda sentences: large.logits(sentences) / _TEMPERATURE
 
 
 def _caseless(sentences: Sequence[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,11 +11,10 @@ from typing import Any
 import torch
 
 from classifier.calibration import Calibration
-from classifier.labels import ClassifierError
 from classifier.model import DESCRIPTION, Classifier
 from classifier.training import student, teacher
 from classifier.training.examples import Parts
-from classifier.training.network import Matrix, Report, Schedule
+from classifier.training.network import Report, Schedule
 from classifier.training.paper import bert, svm
 from classifier.training.recipes import Recipe
 from classifier.training.systems import Description, describe
@@ -28,9 +27,9 @@ class Options:
     base: str | None = None
     epochs: int | None = None
     seed: int = 0
-    teacher: Path | None = None
+    teachers: Sequence[Path] = ()
     talk: Sequence[str] = ()
-    """Unlabelled sentences, for the teacher to label."""
+    """Unlabelled sentences, for the teachers to label."""
 
 
 def train(parts: Parts, folder: Path, options: Options, report: Report) -> Description:
@@ -85,26 +84,18 @@ def _fit(parts: Parts, folder: Path, options: Options, report: Report) -> dict[s
         case Recipe.DESKMATE:
             base, schedule = chosen(student.BASE, student.SCHEDULE)
             network, chance = student.untrained(base), random.Random(options.seed)
-            if options.teacher:
-                further["teacher"] = describe(options.teacher).version
+            if options.teachers:
+                further["teacher"] = "+".join(describe(each).version for each in options.teachers)
                 network.without_dropout()  # the teacher's probabilities already keep it from overfitting
                 report("Asking the teacher")
-                lessons = student.from_teacher(parts.train, options.talk, _teacher_in(options.teacher), chance)
+                lessons = student.from_teacher(parts.train, options.talk, teacher.panel(options.teachers), chance)
             else:
                 lessons = student.from_labels(parts.train)
             lessons = student.with_retyped_copies(parts.train, lessons, chance)
             further["sentences"] = len(lessons[0])
             network.fit(*lessons, schedule, chance, report)
-            if options.teacher:
-                student.drill(network, parts.train, lessons, chance, report)
             student.save(network, lessons[0], folder, chance)
     return {"base": base, **asdict(schedule), **further}
-
-
-def _teacher_in(folder: Path) -> Callable[[Sequence[str]], Matrix]:
-    if describe(folder).recipe is not Recipe.TEACHER:
-        raise ClassifierError(f"{folder} holds no teacher. Train one with --recipe teacher.")
-    return teacher.Teacher(folder, Calibration()).logits
 
 
 def _digest(*contents: bytes) -> str:

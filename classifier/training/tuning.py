@@ -12,7 +12,8 @@ from classifier.training.examples import Example
 from classifier.training.network import Matrix, Report
 
 # The aims for a confident Exclusive label: mostly right in real talk, and rare on the other harmless lines.
-_PRECISION = 0.85
+# Precision falls on talk from a new source, so the aim is well above the 0.80 that is wanted there.
+_PRECISION = 0.94
 _FALSE_ALARMS = 0.005
 _THRESHOLDS = [percent / 100 for percent in range(60, 100)]
 _KIND_PRECISION = 0.9

@@ -15,7 +15,7 @@ from classifier.labels import CLASSES, ClassifierError
 from classifier.training import public
 from classifier.training.augment import recombined, retyped
 from classifier.training.examples import split
-from tests.support.command import shared
+from tests.support.command import ROOT, shared
 
 WRITTEN = [json.loads(line) for file in sorted(labelled.WRITTEN.iterdir()) for line in file.read_bytes().splitlines()]
 
@@ -30,6 +30,12 @@ def test_the_test_part_has_not_moved():
     frozen = [(row["text"], row["label"], row["kind"]) for row in WRITTEN if row["part"] == "test"]
     frozen += [(row["hash"], row["label"], row["kind"]) for part, row in public_rows() if part == "test"]
     assert hashlib.sha256(json.dumps(frozen).encode()).hexdigest()[:12] == "09351f212a73"
+
+
+def test_the_second_test_set_has_not_moved():
+    files = sorted((ROOT / "benchmarks" / "new_sources").glob("*.csv"))
+    rows = [row for file in files for row in csv.DictReader(file.read_text().splitlines())]
+    assert hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12] == "75d0c5f03f5e"
 
 
 @pytest.mark.parametrize("field", ["writer", "subject"])

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from bot import labelled
-from classifier.calibration import softmax
+from classifier.calibration import Calibration, softmax
 from classifier.labels import CLASSES, ClassifierError, Kind, Label
-from classifier.model import Classifier
+from classifier.model import SHIPPED, Classifier
 from classifier.training import systems
 from classifier.training.examples import Example, split
 from classifier.training.figures import measure
@@ -21,7 +21,7 @@ from tests.support.keys import pinned
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from classifier.training import student, trainer, tuning  # noqa: E402
+from classifier.training import student, teacher, trainer, tuning  # noqa: E402
 from classifier.training.network import Network, Schedule  # noqa: E402
 
 
@@ -35,6 +35,11 @@ def downloaded(base):
 
 @pytest.fixture(scope="module")
 def small():
+    return downloaded("sentence-transformers/all-MiniLM-L6-v2")
+
+
+@pytest.fixture(scope="module")
+def default_base():
     return downloaded(student.BASE)
 
 
@@ -54,7 +59,7 @@ def write_table(path, examples):
     return [path, *columns, *(f"--label={code}={label}" for label, code in codes.items())]
 
 
-async def test_an_operator_trains_measures_and_uses_a_model_of_their_own(tmp_path, small, parts):
+async def test_an_operator_trains_measures_and_uses_a_model_of_their_own(tmp_path, default_base, parts):
     table = write_table(tmp_path / "course.tsv", parts.train)
     mine = pinned("train", (await deskmate("train", *table, "--out", "mine", "--epochs", "2")).out)
 
@@ -69,9 +74,9 @@ async def test_an_operator_trains_measures_and_uses_a_model_of_their_own(tmp_pat
     assert (json.loads(own.out)["kind"], json.loads(shipped.out)["kind"]) == ("command", "takeover")
 
 
-def test_the_exported_graph_computes_what_the_network_does(tmp_path, small, parts):
+def test_the_exported_graph_computes_what_the_network_does(tmp_path, default_base, parts):
     torch.manual_seed(0)
-    network, lessons = student.untrained(small), student.from_labels(parts.train[:400])
+    network, lessons = student.untrained(default_base), student.from_labels(parts.train[:400])
     network.fit(*lessons, Schedule(1, 2e-4, 16), random.Random(0), print)
     student.save(network, lessons[0], tmp_path, random.Random(0))
     (tmp_path / "model.json").write_text('{"version": "", "calibration": {}}')
@@ -80,17 +85,27 @@ def test_the_exported_graph_computes_what_the_network_does(tmp_path, small, part
     assert np.abs(Classifier(tmp_path).logits(sentences) - exact).mean() < 0.05 * exact.std()
 
 
-def test_a_student_learns_from_its_teacher(tmp_path, small, parts):
+def test_a_student_learns_from_its_teachers(tmp_path, small, parts):
     few = replace(parts, train=parts.train[:150])
     taught = trainer.train(parts, tmp_path / "teacher", trainer.Options(Recipe.TEACHER, small, epochs=1), print)
-    options = trainer.Options(epochs=1, teacher=tmp_path / "teacher", talk=[each.prose for each in parts.train])
+    teachers, talk = [tmp_path / "teacher", SHIPPED], [each.prose for each in parts.train]
+    options = trainer.Options(base=small, epochs=1, teachers=teachers, talk=talk)
     description = trainer.train(few, tmp_path / "student", options, print)
     # The examples, their retyped copies, and half as many each of unlabelled and of recombined sentences.
-    assert (description.settings["teacher"], description.settings["sentences"]) == (taught.version, 3 * 150)
+    assert description.settings["sentences"] == 3 * 150
+    assert description.settings["teacher"] == f"{taught.version}+{Classifier().version}"
+    large, shipped = teacher.Teacher(teachers[0], Calibration()).logits(talk[:5]), Classifier().logits(talk[:5])
+    assert teacher.panel(teachers)(talk[:5]) == pytest.approx((large / 1.5 + shipped) / 2)
     assert Classifier(tmp_path / "student").version == description.version
+    taught.model_copy(update={"recipe": Recipe.BERT}).save(teachers[0])
     with pytest.raises(ClassifierError, match="holds no teacher"):
-        trainer.train(few, tmp_path / "student", replace(options, teacher=tmp_path / "student"), print)
+        trainer.train(few, tmp_path / "student", options, print)
     assert Classifier(tmp_path / "student").version == description.version
+
+
+async def test_a_student_never_overwrites_one_of_its_teachers():
+    refused = await deskmate("train", "--teacher", "large", "--teacher", "./mine", "--out", "mine")
+    assert "overwrite its teacher" in refused.refusal
 
 
 def test_lessons_mix_labels_with_the_teachers_view():
@@ -143,7 +158,7 @@ def test_calibration_recovers_a_known_distortion():
     assert calibration.temperature == pytest.approx(3, rel=0.05)
     assert np.abs(calibration.probabilities(distorted) - softmax(true_logits)).mean() < 0.01
     precision = measure(examples, calibration.scores(["a"] * 6000, distorted))["confident_exclusive_precision"]
-    assert 0.85 <= precision.value < 0.87
+    assert 0.94 <= precision.value < 0.96
 
 
 def test_only_a_kind_that_is_often_right_may_nudge_alone():
