@@ -68,10 +68,14 @@ async def test_an_operator_trains_measures_and_uses_a_model_of_their_own(tmp_pat
     assert (result["version"], result["part"]) == (mine["version"], "test")
     assert result["figures"]["exclusive_f1"]["value"] > 0.6  # calling every line exclusive gives about 0.5
 
-    line = b"I'll just do the whole thing myself"
-    own, shipped = [await deskmate("classify", "--json", stdin=line, **each) for each in ({"CLASSIFIER": "mine"}, {})]
+    async def kinds_given(**settings):
+        lines = "\n".join(each.text for each in parts.train if each.kind).encode()
+        classified = await deskmate("classify", "--json", stdin=lines, **settings)
+        return {json.loads(line)["kind"] for line in classified.out.splitlines()} - {None}
+
     # The table gave no kinds, so nothing that this model says can nudge alone.
-    assert (json.loads(own.out)["kind"], json.loads(shipped.out)["kind"]) == ("command", "takeover")
+    assert await kinds_given(CLASSIFIER="mine") == {"command"}
+    assert await kinds_given() == set(Kind)
 
 
 def test_the_exported_graph_computes_what_the_network_does(tmp_path, default_base, parts):
