@@ -16,7 +16,7 @@ from classifier.training.export import export
 from classifier.training.network import Matrix, Network, Schedule
 
 BASE = "intfloat/e5-small-v2"
-# Of its twelve. With more, the model would not be 30 times as fast as BERT.
+# Of its twelve. More are a little more precise, but would use up the margin over 30 times the speed of BERT.
 _BASE_BLOCKS = 8
 SCHEDULE = Schedule(epochs=3, learning_rate=2e-4, batch_size=64)
 _RANGE_SAMPLE = 2000
