@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -64,6 +65,17 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("DESKMATE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def logging_restored():
+    """A test that sets up Deskmate's log would otherwise hide records from whichever tests came after it."""
+    root = logging.getLogger()
+    handlers, levels = root.handlers.copy(), {each: each.level for each in (root, logging.getLogger("bot"))}
+    yield
+    root.handlers = handlers
+    for logger, level in levels.items():
+        logger.setLevel(level)
 
 
 @pytest.fixture(scope="session")
