@@ -10,6 +10,7 @@ demo: .venv/installed
 # The tests share the cores, and OpenMP threads that wait for each other would waste them.
 # Many start the real command, which without cached bytecode compiles every library each time.
 test: .venv/installed-dev
+	$(BIN)/python -m tests.support.sandbox
 	OMP_NUM_THREADS=1 OMP_THREAD_LIMIT=1 PYTHONDONTWRITEBYTECODE= \
 		$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 

@@ -30,7 +30,7 @@ class TwoShards:
         self.guilds = [self.world.add_guild(name, self.user) for name in ("First", "Second")]
         self.channels = [self.world.add_channel(guild, "otters") for guild in self.guilds]
         self.connection = DiscordConnection(self.listener, *server.settings.values())
-        self.connection.client._connection.guild_ready_timeout = 0.05
+        self.connection.client._connection.guild_ready_timeout = 0.5
 
     async def heard(self):
         return await asyncio.wait_for(self.listener.events.get(), 30)

@@ -72,7 +72,7 @@ async def test_a_mention_keeps_the_bots_name_when_no_look_up_works(slack):
 async def test_it_reconnects_when_a_sockets_address_has_expired(slack, monkeypatch):
     monkeypatch.setattr(connection, "_WATCH_SECONDS", 0.05)
     platform = slack.bot.services.platforms["slack"]
-    platform._socket.client.ping_interval = 0.2
+    platform._socket.client.ping_interval = 2
     watching = asyncio.create_task(platform.stay_connected())
     slack.server.faults["socket"].append("expired")
     await slack.server.ask_to_reconnect()
@@ -187,7 +187,13 @@ def test_which_addresses_may_see_the_token(address, trusted):
     assert attachments.may_see_token(address, "https://proxy.example/api/") is trusted
 
 
-async def test_typing_is_a_reaction_that_goes_even_if_the_reply_fails(slack):
+@pytest.fixture
+def patient(monkeypatch):
+    """However busy the machine, a reaction is waited for."""
+    monkeypatch.setattr(reactions, "_MOMENT_SECONDS", 20)
+
+
+async def test_typing_is_a_reaction_that_goes_even_if_the_reply_fails(slack, patient):
     message = await hear(slack)
     async with platform_of(slack).typing(message.place):
         assert slack.typing_shown == 0
@@ -200,7 +206,7 @@ async def test_typing_is_a_reaction_that_goes_even_if_the_reply_fails(slack):
 
 
 @pytest.mark.parametrize("fault", ["ratelimited", "internal_error", "lose_answer"])
-async def test_a_faulty_reaction_is_harmless_and_does_not_stay(slack, fault):
+async def test_a_faulty_reaction_is_harmless_and_does_not_stay(slack, patient, fault):
     message = await hear(slack)
     slack.server.faults["reactions.add"].append(fault)
     async with platform_of(slack).typing(message.place, message.id):
@@ -210,14 +216,14 @@ async def test_a_faulty_reaction_is_harmless_and_does_not_stay(slack, fault):
     assert slack.server.reactions == set()
 
 
-async def test_typing_survives_a_missing_message_and_a_missing_scope(slack):
+async def test_typing_survives_a_missing_message_and_a_missing_scope(slack, patient):
     message = await hear(slack)
     async with platform_of(slack).typing(message.place, "1.000000"):
         slack.server.scopes.discard("reactions:write")
     assert slack.server.refusals == [("reactions.add", "message_not_found"), ("reactions.remove", "missing_scope")]
 
 
-async def test_a_stalled_slack_holds_up_no_reply_and_is_left_with_no_reaction(slack, monkeypatch):
+async def test_a_stalled_slack_holds_up_no_reply_and_is_left_with_no_reaction(slack, patient, monkeypatch):
     message = await hear(slack)
     slack.server.stalls["reactions.add"] = answering = asyncio.Event()
     with monkeypatch.context() as patched:

@@ -52,7 +52,7 @@ async def test_one_process_serves_both_platforms_and_stops_cleanly(
         await slack.with_staff_channel()
         await slack.command(ADMIN, "otters", "add-team")
         await slack.command(ADMIN, "staff", "add-staff", person=TA)
-        await slack.schedule_reports("UTC", "Monday", "09:00")
+        await slack.schedule_distant_reports()
         [notice] = await eventually(lambda: slack.posts("otters"))
         await slack.press("Bo", notice, "Take part")
         await slack.say("Bo", "otters", "the parser is done")

@@ -26,8 +26,9 @@ async def sandbox():
 
 
 @pytest.fixture
-def one_second(monkeypatch):
-    monkeypatch.setattr(runner, "MAX_SECONDS", 1)
+def unhurried(monkeypatch):
+    """So that on a busy machine, the time limit is not met before the one under test."""
+    monkeypatch.setattr(runner, "MAX_SECONDS", 60)
 
 
 async def check(sandbox, code, tests):
@@ -160,7 +161,7 @@ async def test_a_stopped_run_says_why_and_fails_every_test(sandbox, code, error,
     assert (run.line, run.passed, run.failed) == (line, 0, 2)
 
 
-async def test_memory_that_fills_bit_by_bit_stops_the_run(sandbox):
+async def test_memory_that_fills_bit_by_bit_stops_the_run(sandbox, unhurried):
     run = await sandbox.test("kept = []\ndef f(x):\n  while True: kept.append([x] * 1000)", TWO_TESTS)
     assert "Ran out of memory" in run.error
     assert run.cases[0].call == "f(1)"
@@ -175,7 +176,9 @@ async def test_deep_recursion_is_a_plain_error(sandbox, code):
     assert len(run.output) < 2000
 
 
-async def test_an_endless_loop_is_named_with_its_variables(sandbox, one_second):
+async def test_an_endless_loop_is_named_with_its_variables(sandbox, monkeypatch):
+    monkeypatch.setattr(runner, "MAX_SECONDS", 1)
+    monkeypatch.setattr(runner, "_GRACE_SECONDS", 30)
     code = "def f(x):\n  while x == 2:\n    try: pass\n    except BaseException: pass\n  return x"
     run = await sandbox.test(code, TWO_TESTS)
     assert (run.passed, run.failed, run.line) == (1, 1, 2)
@@ -183,7 +186,8 @@ async def test_an_endless_loop_is_named_with_its_variables(sandbox, one_second):
     assert "time limit" in run.error
 
 
-async def test_a_sleeper_is_killed_and_keeps_its_earlier_results(sandbox, one_second):
+async def test_a_sleeper_is_killed_and_keeps_its_earlier_results(sandbox, monkeypatch):
+    monkeypatch.setattr(runner, "MAX_SECONDS", 3)
     code = "import time\ndef f(x):\n  print('at', x)\n  time.sleep(600 * (x - 1))\n  return x"
     run = await sandbox.test(code, TWO_TESTS)
     assert (run.passed, run.failed, run.output, run.cases[1].call) == (1, 1, "at 1\nat 2\n", "f(2)")
@@ -211,7 +215,7 @@ async def test_quick_runs_share_a_worker_and_spare_ones_end(sandbox, monkeypatch
     assert sandbox._workers == {kept}
 
 
-async def test_a_flood_of_output_is_cut_and_leaves_room_for_the_failures(sandbox):
+async def test_a_flood_of_output_is_cut_and_leaves_room_for_the_failures(sandbox, unhurried):
     run = await sandbox.test("for _ in range(3000): print('é' * 10_000)\ndef f(x): return 0", TWO_TESTS)
     assert len(run.output) == 20_000
     assert "FAILED test_two" in run.output and run.error is None

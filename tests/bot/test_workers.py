@@ -65,7 +65,7 @@ async def test_with_one_of_three_workers_killed_every_job_is_done_and_every_card
 ):
     await slack.command(ADMIN, "otters", "add-team")
     await slack.command(ADMIN, "staff", "add-staff", person=TA)
-    await slack.schedule_reports("UTC", "Monday", "09:00")
+    await slack.schedule_distant_reports()
     [notice] = await eventually(lambda: slack.posts("otters"))
     for name in STUDENTS:
         await slack.press(name, notice, "Take part")

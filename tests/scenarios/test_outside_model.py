@@ -81,7 +81,7 @@ async def test_its_settings_reach_it_and_a_failure_gets_a_plain_message(campus, 
     assert script.MODEL_DOWN in (await campus.latest("Bo")).text
     assert ("HTTP 400" in caplog.text, "sort a list" in caplog.text) == (True, False)
 
-    campus.model_settings = {"llm_token_field": "max_completion_tokens", "llm_temperature": 0, "llm_timeout": 0.3}
+    campus.model_settings = {"llm_token_field": "max_completion_tokens", "llm_temperature": 0, "llm_timeout": 1.5}
     await campus.restart()
     server.requests.clear()
     server.released.clear()

@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from bot.app import Deskmate
+from bot.clock import system_clock
 from bot.partner.models.choice import model_for
 from bot.partner.sandbox.runner import Sandbox
 from bot.partner.tools import Tools
@@ -104,6 +105,10 @@ class Campus:
     async def schedule_reports(self, zone, day, hour, channel="staff"):
         form = await self.command(ADMIN, channel, "reports")
         return await self.submit(ADMIN, form, {"zone": zone, "day": day, "hour": hour})
+
+    async def schedule_distant_reports(self):
+        """For tests on the real clock, which could otherwise run just as a report falls due."""
+        return await self.schedule_reports("UTC", f"{system_clock() + timedelta(days=3):%A}", "09:00")
 
     async def configure(self, section, **values):
         form = await self.press(ADMIN, await self.command(ADMIN, "staff", "settings"), section)
