@@ -49,7 +49,7 @@ def main(corpora: Path) -> None:
     for base, blocks in _BLOCKS_KEPT:
         torch.manual_seed(0)
         network = Network(base, len(CLASSES))
-        del network.encoder.encoder.layer[blocks:]
+        network.keep_lowest(blocks)
         network.freeze(0)
         network.without_dropout()
         network.fit(*student.from_labels(taught), Schedule(1, 1.5e-4, 32), random.Random(0), lambda line: None)

@@ -1,4 +1,4 @@
-"""Writes a BERT-shaped network as an int8 ONNX graph made of ONNX Runtime's fused operators.
+"""Writes a BERT or RoBERTa network as an int8 ONNX graph made of ONNX Runtime's fused operators.
 
 Activations are quantised with fixed scales. A scale taken from each batch, as dynamic quantisation does, would make
 a sentence's score depend on what other students wrote at the same moment.
@@ -24,6 +24,11 @@ _WEIGHT_LIMIT = 63
 _UNDAMPED_SHARE = 0.95
 
 
+def can_export(network: Network) -> bool:
+    config = network.encoder.config
+    return config.model_type in ("bert", "roberta") and getattr(config, "hidden_act", None) == "gelu"
+
+
 def export(network: Network, sample: Sequence[str], destination: Path) -> None:
     """`sample` is typical input, from which the activations' ranges are taken."""
     config, embeddings = network.encoder.config, network.encoder.embeddings
@@ -32,7 +37,8 @@ def export(network: Network, sample: Sequence[str], destination: Path) -> None:
     positions = graph.node(
         "Range", np.int64(0), graph.node("Gather", graph.node("Shape", "ids"), np.int64(1)), np.int64(1)
     )
-    placed = _array(embeddings.position_embeddings.weight + embeddings.token_type_embeddings.weight[0])
+    first = getattr(embeddings, "padding_idx", -1) + 1  # RoBERTa counts positions from after its padding token
+    placed = _array(embeddings.position_embeddings.weight[first:] + embeddings.token_type_embeddings.weight[0])
     embedded = graph.node(
         "Add", graph.look_up(embeddings.word_embeddings, "ids"), graph.node("Gather", placed, positions)
     )

@@ -19,6 +19,8 @@ Report = Callable[[str], None]
 
 _HEAD = "head.pt"
 _WARM_UP_SHARE = 0.06
+# Processors with bfloat16 instructions train several times faster with them.
+_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,7 @@ class Network(torch.nn.Module):
     def forward(self, tokens: Sequence[Sequence[int]], features: Matrix | None = None) -> torch.Tensor:
         ids, lengths = map(torch.from_numpy, pad(tokens))
         mask = torch.arange(ids.shape[1]) < lengths[:, None]
-        # Processors with bfloat16 instructions train several times faster with them.
-        with torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16"))):
+        with torch.autocast("cpu", enabled=_HAS_BFLOAT16):
             encoded = self.encoder(input_ids=ids.long(), attention_mask=mask)
         if self._mean_pooled:
             pooled = (encoded.last_hidden_state * mask[..., None]).sum(1) / lengths[:, None]
@@ -71,6 +72,18 @@ class Network(torch.nn.Module):
         for module in self.modules():
             if isinstance(module, torch.nn.Dropout):
                 module.p = 0.0
+
+    def keep_lowest(self, blocks: int) -> None:
+        del self.encoder.encoder.layer[blocks:]
+        self.encoder.config.num_hidden_layers = len(self.encoder.encoder.layer)
+
+    def hasten(self, frozen_blocks: int) -> None:
+        """Blocks that do not learn need no dropout, nor weights that are rounded anew at every step."""
+        for module in self.encoder.encoder.layer[:frozen_blocks].modules():
+            if isinstance(module, torch.nn.Dropout):
+                module.p = 0.0
+            elif isinstance(module, torch.nn.Linear) and _HAS_BFLOAT16:
+                module.bfloat16()
 
     def freeze(self, blocks: int) -> None:
         """The embeddings and the lowest blocks keep their pretrained weights."""
@@ -126,7 +139,7 @@ class Network(torch.nn.Module):
         return [encoding.ids for encoding in self.tokenizer.encode_batch(list(sentences))]
 
     def save(self, folder: Path) -> None:
-        self.encoder.save_pretrained(folder)
+        self.encoder.float().save_pretrained(folder)
         self._pretrained_tokenizer.save_pretrained(folder)
         torch.save(self.head.state_dict(), folder / _HEAD)
 

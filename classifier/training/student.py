@@ -12,7 +12,7 @@ from classifier.labels import CLASSES, ClassifierError
 from classifier.model import TOKENIZER, WEIGHTS
 from classifier.training.augment import recombined, retyped
 from classifier.training.examples import Example
-from classifier.training.export import export
+from classifier.training.export import can_export, export
 from classifier.training.network import Matrix, Network, Schedule
 
 BASE = "intfloat/e5-small-v2"
@@ -55,11 +55,10 @@ def from_teacher(
 
 def untrained(base: str) -> Network:
     network = Network(base, len(CLASSES))
-    config = network.encoder.config
-    if (config.model_type, getattr(config, "hidden_act", None)) != ("bert", "gelu"):
+    if not can_export(network):
         raise ClassifierError(f"{base} is not built like BERT, so it cannot be exported. Try --base {BASE}.")
     if base == BASE:
-        del network.encoder.encoder.layer[_BASE_BLOCKS:]
+        network.keep_lowest(_BASE_BLOCKS)
     network.freeze(0)
     return network
 

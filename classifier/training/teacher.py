@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -11,14 +12,19 @@ from classifier.labels import CLASSES, ClassifierError, Score
 from classifier.model import Classifier
 from classifier.training.augment import retyped
 from classifier.training.examples import Example
+from classifier.training.export import can_export
 from classifier.training.network import Matrix, Network, Report, Schedule
 from classifier.training.recipes import Recipe
-from classifier.training.student import from_labels
+from classifier.training.student import from_labels, save
 from classifier.training.systems import describe
 
 BASE = "FacebookAI/roberta-base"
 SCHEDULE = Schedule(epochs=2, learning_rate=6e-5, batch_size=48)
 _FROZEN_BLOCKS = 4
+# Cut down so that it trains in under an hour on two cores.
+LARGE = "FacebookAI/roberta-large"
+LARGE_SCHEDULE = Schedule(epochs=1, learning_rate=4e-5, batch_size=48)
+_LARGE_BLOCKS, _LARGE_FROZEN_BLOCKS = 18, 10
 _RETYPED_SHARE = 0.25
 _TEMPERATURE = 1.5
 
@@ -33,15 +39,19 @@ def train(
         for each in examples
     ]
     network = Network(base, len(CLASSES))
-    network.freeze(_FROZEN_BLOCKS)
+    if base == LARGE:
+        network.keep_lowest(_LARGE_BLOCKS)
+        network.freeze(_LARGE_FROZEN_BLOCKS)
+        network.hasten(_LARGE_FROZEN_BLOCKS)
+    else:
+        network.freeze(_FROZEN_BLOCKS)
     network.fit(_caseless(sentences), from_labels(examples)[1], schedule, chance, report)
     network.save(folder)
 
 
 class Teacher:
     def __init__(self, folder: Path, calibration: Calibration) -> None:
-        self._network = Network(folder, len(CLASSES))
-        self._network.load_head(folder)
+        self._network = _trained(folder)
         self._calibration = calibration
 
     def logits(self, sentences: Sequence[str]) -> Matrix:
@@ -64,8 +74,25 @@ def _member(folder: Path) -> Callable[[Sequence[str]], Matrix]:
     if recipe is not Recipe.TEACHER:
         raise ClassifierError(f"{folder} holds no teacher. Train one with --recipe teacher.")
     # A large model learns its labels by heart, and is far too sure of them.
-    large = Teacher(folder, Calibration())
-    return lambda sentences: large.logits(sentences) / _TEMPERATURE
+    return lambda sentences: _quick_logits(folder, _caseless(sentences)) / _TEMPERATURE
+
+
+def _quick_logits(folder: Path, sentences: Sequence[str]) -> Matrix:
+    """In int8, a teacher gives nearly the same answers several times as fast."""
+    network = _trained(folder)
+    if not can_export(network):
+        return network.logits(sentences)
+    with TemporaryDirectory() as scratch:
+        exported = Path(scratch)
+        save(network, sentences, exported, random.Random(0))
+        describe(folder).save(exported)
+        return Classifier(exported).logits(sentences)
+
+
+def _trained(folder: Path) -> Network:
+    network = Network(folder, len(CLASSES))
+    network.load_head(folder)
+    return network
 
 
 def _caseless(sentences: Sequence[str]) -> list[str]:

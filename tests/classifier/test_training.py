@@ -21,6 +21,8 @@ from tests.support.keys import pinned
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
+import transformers  # noqa: E402
+
 from classifier.training import student, teacher, trainer, tuning  # noqa: E402
 from classifier.training.network import Network, Schedule  # noqa: E402
 
@@ -95,11 +97,11 @@ def test_a_student_learns_from_its_teachers(tmp_path, small, parts):
     teachers, talk = [tmp_path / "teacher", SHIPPED], [each.prose for each in parts.train]
     options = trainer.Options(base=small, epochs=1, teachers=teachers, talk=talk)
     description = trainer.train(few, tmp_path / "student", options, print)
-    # The examples, their retyped copies, and half as many each of unlabelled and of recombined sentences.
-    assert description.settings["sentences"] == 3 * 150
+    # The examples, their retyped copies, the unlabelled sentences and the recombined ones.
+    assert description.settings["sentences"] == 150 + 150 + 75 + 75
     assert description.settings["teacher"] == f"{taught.version}+{Classifier().version}"
-    large, shipped = teacher.Teacher(teachers[0], Calibration()).logits(talk[:5]), Classifier().logits(talk[:5])
-    assert teacher.panel(teachers)(talk[:5]) == pytest.approx((large / 1.5 + shipped) / 2)
+    large, shipped = teacher.Teacher(teachers[0], Calibration()).logits(talk[:20]), Classifier().logits(talk[:20])
+    assert teacher.panel(teachers)(talk[:20]) == pytest.approx((large / 1.5 + shipped) / 2, abs=0.05)
     assert Classifier(tmp_path / "student").version == description.version
     taught.model_copy(update={"recipe": Recipe.BERT}).save(teachers[0])
     with pytest.raises(ClassifierError, match="holds no teacher"):
@@ -116,10 +118,42 @@ def test_lessons_mix_labels_with_the_teachers_view():
     def sure_of_inclusive(sentences):
         return np.tile(100 * np.eye(len(CLASSES))[1], (len(sentences), 1))
 
-    examples = [Example(text=text, label=Label.EXCLUSIVE, kind=Kind.COMMAND) for text in ("you run it", "fix it")]
+    orders = ["you run it", "fix it", "push it", "close it"]
+    examples = [Example(text=text, label=Label.EXCLUSIVE, kind=Kind.COMMAND) for text in orders]
     sentences, targets = student.from_teacher(examples, ["you run it", "hello"], sure_of_inclusive, random.Random(0))
-    assert sentences[:3] == ["you run it", "fix it", "hello"]
-    assert targets[:, 1:3] == pytest.approx(np.array([[0.5, 0.5], [0.5, 0.5], [1, 0], [1, 0]]))
+    assert sentences[:5] == [*orders, "hello"]
+    assert targets[:, 1:3] == pytest.approx(np.array([[0.5, 0.5]] * 4 + [[1, 0]] * 3))
+
+
+def tiny_encoder(folder, small, architecture):
+    """Of random weights, in which a word's position matters as much as the word."""
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 4}
+    config = transformers.AutoConfig.for_model(architecture, vocab_size=30522, initializer_range=0.1, **sizes)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    transformers.AutoTokenizer.from_pretrained(small).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.mark.parametrize("architecture", ["roberta", "mpnet"])
+def test_a_teacher_answers_a_student_as_it_was_trained_to(tmp_path, small, parts, architecture):
+    few, base = replace(parts, train=parts.train[:48]), tiny_encoder(tmp_path / "base", small, architecture)
+    trainer.train(few, tmp_path / "teacher", trainer.Options(Recipe.TEACHER, base), print)
+    sentences = [each.prose for each in parts.tune]
+    exact = teacher.Teacher(tmp_path / "teacher", Calibration()).logits(sentences)
+    answered = teacher.panel([tmp_path / "teacher"])(sentences) * 1.5
+    assert np.abs(answered - exact).mean() < 0.1 * exact.std(axis=0).mean()
+
+
+def test_the_large_teacher_is_cut_down_and_only_its_upper_blocks_learn(tmp_path, monkeypatch, small, parts):
+    base = tiny_encoder(tmp_path / "base", small, "roberta")
+    for name, value in {"LARGE": base, "_LARGE_BLOCKS": 3, "_LARGE_FROZEN_BLOCKS": 2}.items():
+        monkeypatch.setattr(teacher, name, value)
+    description = trainer.train(parts, tmp_path / "teacher", trainer.Options(Recipe.TEACHER, base), print)
+    assert description.settings["epochs"] == 1
+    before, after = (Network(each, 3).encoder.encoder.layer for each in (base, tmp_path / "teacher"))
+    weights = [[block.output.dense.weight for block in pair] for pair in zip(before, after, strict=False)]
+    assert [torch.allclose(*pair, rtol=2**-8, atol=0) for pair in weights] == [True, True, False]
 
 
 @pytest.mark.parametrize("recipe", [Recipe.BERT, Recipe.BERT_FEATURES])
