@@ -7,15 +7,13 @@ and ICSI one of github.com/NathanDuran/MRDA-Corpus at 58006b3. The labels beside
 """
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
 from adapters.slack.messages import plain_text
-from bot.cli.tables import print_rows
-from classifier.model import SHIPPED
-from classifier.training import public, systems
-from classifier.training.figures import measure
+from benchmarks.sources import print_figures
+from classifier.training import public
 
 _CHANNELS = ("clojurians-clojure", "elmlang-general", "racket-general")
 _FIGURES = (
@@ -44,21 +42,7 @@ def icsi(checkout: Path) -> Iterator[public.Turn]:
             yield public.Turn(source="icsi", dialogue=file.stem, turn=number, speaker=speaker, text=text)
 
 
-def main(corpora: public.Corpora, models: Sequence[Path]) -> None:
-    labelled = list(public.labelled_talk(corpora, Path(__file__).parent))
-    rows = []
-    for model in models:
-        scores = systems.scores_of(systems.load(model), labelled)
-        for source in (*corpora, ""):
-            pairs = [pair for pair in zip(labelled, scores, strict=True) if pair[0].dialogue.startswith(source)]
-            figures = measure(*zip(*pairs, strict=True))
-            rows += [
-                {"model": model.name, "source": source or "both", "figure": name, **vars(figures[name])}
-                for name in _FIGURES
-            ]
-    print_rows(rows)
-
-
 if __name__ == "__main__":
-    slack_checkout, icsi_checkout, *folders = map(Path, sys.argv[1:])
-    main({"slack": list(slack(slack_checkout)), "icsi": list(icsi(icsi_checkout))}, folders or [SHIPPED])
+    slack_checkout, icsi_checkout, *models = map(Path, sys.argv[1:])
+    corpora = {"slack": list(slack(slack_checkout)), "icsi": list(icsi(icsi_checkout))}
+    print_figures(corpora, Path(__file__).parent, models, _FIGURES)

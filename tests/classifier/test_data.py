@@ -54,7 +54,8 @@ def test_the_training_lines_are_many_varied_and_mostly_hard():
 
 
 def test_no_public_text_is_distributed():
-    columns = {tuple(row) for _, row in public_rows()}
+    files = [*public.LABELS.iterdir(), *ROOT.glob("benchmarks/*_sources/*.csv")]
+    columns = {tuple(row) for file in files for row in csv.DictReader(file.read_text().splitlines())}
     assert columns == {("dialogue", "turn", "start", "end", "hash", "label", "kind", "sampling", "votes")}
 
 
