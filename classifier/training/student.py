@@ -16,7 +16,7 @@ from classifier.training.export import can_export, export
 from classifier.training.network import Matrix, Network, Schedule
 
 BASE = "intfloat/e5-small-v2"
-# Of its twelve. More are a little more precise, but would use up the margin over 30 times the speed of BERT.
+# Of its twelve. With teachers, eleven were no more precise, and would use up the margin over 30 times BERT's speed.
 _BASE_BLOCKS = 8
 SCHEDULE = Schedule(epochs=3, learning_rate=2e-4, batch_size=64)
 _RANGE_SAMPLE = 2000
