@@ -11,7 +11,6 @@ import random
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +24,7 @@ from classifier.questions import asks_something
 from classifier.training import public, student, systems
 from classifier.training.examples import Example, split
 from classifier.training.figures import by_source, measure
-from classifier.training.network import Network
+from classifier.training.network import Network, Schedule
 from classifier.training.tuning import calibrate
 
 _BASE = "sentence-transformers/all-MiniLM-L6-v2"
@@ -81,7 +80,7 @@ def main(corpora: Path, models: Sequence[Path]) -> None:
         torch.manual_seed(0)
         network = Network(_BASE, targets.shape[1], features=2 * with_cues)
         network.freeze(0)
-        schedule = replace(student.SCHEDULE, epochs=2)
+        schedule = Schedule(epochs=2, learning_rate=2e-4, batch_size=64)
         features = cues(sentences, verbs) if with_cues else None
         network.fit(sentences, targets, schedule, random.Random(0), lambda line: None, features)
         logits = network.logits(tuning, cues(tuning, verbs) if with_cues else None)

@@ -48,6 +48,9 @@ def train(
     ] = None,
     sample: Annotated[int | None, typer.Option(min=100, help="Train on only this many examples, at random.")] = None,
     corpora: Corpora = None,
+    manuals: Annotated[
+        Path | None, typer.Option(help="A folder of unpacked Debian manuals: adds Deskmate's labels for them.")
+    ] = None,
     columns: Columns = None,
     spellings: Spellings = None,
     base: Base = None,
@@ -57,13 +60,15 @@ def train(
     """Train a classifier: Deskmate's own, or one of the systems of Ubani et al."""
     from bot import labelled
     from classifier.training import examples, public
+    from classifier.training.manuals import labelled_prose
 
     if teacher and recipe is not Recipe.DESKMATE:
         raise Refusal(f"The recipe {recipe} takes no teacher. Leave out --teacher or --recipe.")
     if out.resolve() in [folder.resolve() for folder in teacher or ()]:
         raise Refusal("The student would overwrite its teacher. Give --out another folder.")
     public_talk = public.read_corpora(corpora)
-    parts = examples.split(labelled.load(files or [], public_talk, _layout(columns, spellings), _tell))
+    rows = labelled.load(files or [], public_talk, _layout(columns, spellings), _tell)
+    parts = examples.split([*rows, *(labelled_prose(manuals, _tell) if manuals else ())])
     if sample and sample < len(parts.train):
         parts = replace(parts, train=random.Random(seed).sample(parts.train, sample))
     with _needing_the_extra():

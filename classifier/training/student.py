@@ -10,15 +10,18 @@ import numpy as np
 from classifier.calibration import softmax
 from classifier.labels import CLASSES, ClassifierError
 from classifier.model import TOKENIZER, WEIGHTS
+from classifier.training import manuals
 from classifier.training.augment import recombined, retyped
 from classifier.training.examples import Example
 from classifier.training.export import can_export, export
 from classifier.training.network import Matrix, Network, Schedule
 
 BASE = "intfloat/e5-small-v2"
-# Of its twelve. With teachers, eleven were no more precise, and would use up the margin over 30 times BERT's speed.
-_BASE_BLOCKS = 8
-SCHEDULE = Schedule(epochs=3, learning_rate=2e-4, batch_size=64)
+# Of its twelve. More would use up the margin over 30 times BERT's speed.
+_BASE_BLOCKS = 10
+SCHEDULE = Schedule(epochs=3, learning_rate=1.5e-4, batch_size=64)
+# Unlabelled sentences stand in for labelled ones where those are few. Beyond that, they only take time.
+_MAX_FURTHER = 10_000
 _RANGE_SAMPLE = 2000
 
 Lessons = tuple[list[str], Matrix]
@@ -31,22 +34,27 @@ def from_labels(examples: Sequence[Example]) -> Lessons:
 
 def with_retyped_copies(examples: Sequence[Example], lessons: Lessons, chance: random.Random) -> Lessons:
     """`lessons` starts with one for each example. Real talk is varied enough as it is."""
-    sentences, targets = lessons
-    copied = [index for index, each in enumerate(examples) if not (each.dialogue or each.unjudged)]
+    sentences, targets = list(lessons[0]), lessons[1]
+    copied = []
+    for index, each in enumerate(examples):
+        if each.source == manuals.SOURCE:
+            # They are too many to copy, and only need to look more like chat.
+            if chance.random() < 0.5:
+                sentences[index] = retyped(sentences[index], chance)
+        elif not (each.dialogue or each.unjudged):
+            copied.append(index)
     return [*sentences, *(retyped(sentences[index], chance) for index in copied)], np.vstack([targets, targets[copied]])
 
 
 def from_teacher(
     examples: Sequence[Example], talk: Sequence[str], teacher: Callable[[Sequence[str]], Matrix], chance: random.Random
 ) -> Lessons:
-    """The examples, then half as many sentences of unlabelled talk, and half as many recombined ones."""
+    """The examples, then up to half as many sentences of unlabelled talk, and of recombined ones."""
     labelled, labels = from_labels(examples)
     unlabelled = sorted(set(talk) - set(labelled))
     telling = [each.prose for each in examples if each.kind or not (each.natural or each.unjudged)] or labelled
-    further = [
-        *chance.sample(unlabelled, min(len(labelled) // 2, len(unlabelled))),
-        *islice(recombined(telling, chance), len(labelled) // 2),
-    ]
+    count = min(len(labelled) // 2, _MAX_FURTHER)
+    further = [*chance.sample(unlabelled, min(count, len(unlabelled))), *islice(recombined(telling, chance), count)]
     sentences = [*labelled, *further]
     targets = softmax(teacher(sentences))
     targets[: len(labels)] = (targets[: len(labels)] + labels) / 2

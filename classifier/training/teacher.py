@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,14 +20,28 @@ from classifier.training.student import from_labels, save
 from classifier.training.systems import describe
 
 BASE = "FacebookAI/roberta-base"
-SCHEDULE = Schedule(epochs=2, learning_rate=6e-5, batch_size=48)
-_FROZEN_BLOCKS = 4
-# Cut down so that it trains in under an hour on two cores.
-LARGE = "FacebookAI/roberta-large"
-LARGE_SCHEDULE = Schedule(epochs=1, learning_rate=4e-5, batch_size=48)
-_LARGE_BLOCKS, _LARGE_FROZEN_BLOCKS = 18, 10
 _RETYPED_SHARE = 0.25
 _TEMPERATURE = 1.5
+
+
+@dataclass(frozen=True)
+class Plan:
+    schedule: Schedule
+    frozen_blocks: int
+    kept_blocks: int | None = None
+
+
+_PLANS = {
+    BASE: Plan(Schedule(epochs=2, learning_rate=6e-5, batch_size=48), frozen_blocks=4),
+    # Cut down so that it trains in under an hour on two cores.
+    "FacebookAI/roberta-large": Plan(
+        Schedule(epochs=1, learning_rate=4e-5, batch_size=48), frozen_blocks=10, kept_blocks=18
+    ),
+}
+
+
+def plan_for(base: str | None) -> Plan:
+    return _PLANS.get(base or BASE, _PLANS[BASE])
 
 
 def train(
@@ -38,13 +53,11 @@ def train(
         retyped(each.prose, chance) if not each.unjudged and chance.random() < _RETYPED_SHARE else each.prose
         for each in examples
     ]
-    network = Network(base, len(CLASSES))
-    if base == LARGE:
-        network.keep_lowest(_LARGE_BLOCKS)
-        network.freeze(_LARGE_FROZEN_BLOCKS)
-        network.hasten(_LARGE_FROZEN_BLOCKS)
-    else:
-        network.freeze(_FROZEN_BLOCKS)
+    network, plan = Network(base, len(CLASSES)), plan_for(base)
+    network.freeze(plan.frozen_blocks)
+    if plan.kept_blocks:
+        network.keep_lowest(plan.kept_blocks)
+        network.hasten(plan.frozen_blocks)
     network.fit(_caseless(sentences), from_labels(examples)[1], schedule, chance, report)
     network.save(folder)
 

@@ -79,9 +79,7 @@ def _fit(parts: Parts, folder: Path, options: Options, report: Report) -> dict[s
                 report=report,
             )
         case Recipe.TEACHER:
-            base, schedule = chosen(
-                teacher.BASE, teacher.LARGE_SCHEDULE if options.base == teacher.LARGE else teacher.SCHEDULE
-            )
+            base, schedule = chosen(teacher.BASE, teacher.plan_for(options.base).schedule)
             teacher.train(parts.train, folder, base=base, schedule=schedule, seed=options.seed, report=report)
         case Recipe.DESKMATE:
             base, schedule = chosen(student.BASE, student.SCHEDULE)

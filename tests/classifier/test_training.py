@@ -12,7 +12,7 @@ from bot import labelled
 from classifier.calibration import Calibration, softmax
 from classifier.labels import CLASSES, ClassifierError, Kind, Label
 from classifier.model import SHIPPED, Classifier
-from classifier.training import systems
+from classifier.training import manuals, systems
 from classifier.training.examples import Example, split
 from classifier.training.figures import measure
 from classifier.training.recipes import Recipe
@@ -125,6 +125,24 @@ def test_lessons_mix_labels_with_the_teachers_view():
     assert targets[:, 1:3] == pytest.approx(np.array([[0.5, 0.5]] * 4 + [[1, 0]] * 3))
 
 
+def test_many_labelled_examples_need_no_more_unlabelled_ones():
+    examples = [Example(text=f"run test {number}", label=Label.NEUTRAL) for number in range(30_000)]
+    talk = [f"test {number} fails" for number in range(30_000)]
+    sentences, _ = student.from_teacher(examples, talk, lambda asked: np.zeros((len(asked), 7)), random.Random(0))
+    assert len(sentences) == 30_000 + 10_000 + 10_000
+
+
+def test_written_lines_get_a_retyped_copy_and_manuals_are_retyped_in_place():
+    line = {"text": "Please don't restart the server, you know.", "label": Label.NEUTRAL}
+    groups = [{"dialogue": "d"}, {"source": manuals.SOURCE}, {}]
+    examples = [Example(**line, **fields) for fields in groups for _ in range(100)]
+    sentences, targets = student.with_retyped_copies(examples, student.from_labels(examples), random.Random(0))
+    assert len(sentences) == len(targets) == 400
+    talk, prose, written, copies = (sentences[start : start + 100].count(line["text"]) for start in range(0, 400, 100))
+    assert talk == written == 100
+    assert copies < 35 < prose < 75
+
+
 def tiny_encoder(folder, small, architecture):
     """Of random weights, in which a word's position matters as much as the word."""
     torch.manual_seed(0)
@@ -147,8 +165,8 @@ def test_a_teacher_answers_a_student_as_it_was_trained_to(tmp_path, small, parts
 
 def test_the_large_teacher_is_cut_down_and_only_its_upper_blocks_learn(tmp_path, monkeypatch, small, parts):
     base = tiny_encoder(tmp_path / "base", small, "roberta")
-    for name, value in {"LARGE": base, "_LARGE_BLOCKS": 3, "_LARGE_FROZEN_BLOCKS": 2}.items():
-        monkeypatch.setattr(teacher, name, value)
+    plan = replace(teacher.plan_for("FacebookAI/roberta-large"), frozen_blocks=2, kept_blocks=3)
+    monkeypatch.setitem(teacher._PLANS, base, plan)
     description = trainer.train(parts, tmp_path / "teacher", trainer.Options(Recipe.TEACHER, base), print)
     assert description.settings["epochs"] == 1
     before, after = (Network(each, 3).encoder.encoder.layer for each in (base, tmp_path / "teacher"))
