@@ -54,7 +54,7 @@ def test_the_training_lines_are_many_varied_and_mostly_hard():
 
 
 def test_no_public_text_is_distributed():
-    files = [*public.LABELS.iterdir(), *ROOT.glob("benchmarks/*_sources/*.csv")]
+    files = [*public.LABELS.iterdir(), *ROOT.glob("benchmarks/*_sources/**/*.csv")]
     columns = {tuple(row) for file in files for row in csv.DictReader(file.read_text().splitlines())}
     assert columns == {("dialogue", "turn", "start", "end", "hash", "label", "kind", "sampling", "votes")}
 
