@@ -46,6 +46,9 @@ def train(
         list[Path] | None,
         typer.Option(help="A model of the teacher or the default recipe, to learn from. Repeat it to average several."),
     ] = None,
+    start: Annotated[
+        Path | None, typer.Option(help="A model of the default recipe to train further, such as classifier/shipped.")
+    ] = None,
     sample: Annotated[int | None, typer.Option(min=100, help="Train on only this many examples, at random.")] = None,
     corpora: Corpora = None,
     manuals: Annotated[
@@ -64,17 +67,21 @@ def train(
 
     if teacher and recipe is not Recipe.DESKMATE:
         raise Refusal(f"The recipe {recipe} takes no teacher. Leave out --teacher or --recipe.")
+    if start and (base or recipe is not Recipe.DESKMATE):
+        raise Refusal("A model that is trained further keeps its own base and recipe. Leave out --base and --recipe.")
+    if start and out.resolve() == start.resolve():
+        raise Refusal("The new model would overwrite the one it starts from. Give --out another folder.")
     if out.resolve() in [folder.resolve() for folder in teacher or ()]:
         raise Refusal("The student would overwrite its teacher. Give --out another folder.")
     public_talk = public.read_corpora(corpora)
     rows = labelled.load(files or [], public_talk, _layout(columns, spellings), _tell)
+    with _needing_the_extra():
+        from classifier.training import trainer
     parts = examples.split([*rows, *(labelled_prose(manuals, _tell) if manuals else ())])
     if sample and sample < len(parts.train):
         parts = replace(parts, train=random.Random(seed).sample(parts.train, sample))
-    with _needing_the_extra():
-        from classifier.training import trainer
     talk = public.training_talk(public_talk) if teacher else []
-    options = trainer.Options(recipe, base, epochs, seed, teacher or (), talk)
+    options = trainer.Options(recipe, base, epochs, seed, teacher or (), talk, start)
     typer.echo(trainer.train(parts, out, options, _tell).model_dump_json(indent=2))
 
 

@@ -25,6 +25,7 @@ class Example(BaseModel, frozen=True):
     """Figures are given for each source."""
     natural: bool = False
     """Sampled at random from real talk, so its labels have their natural rates."""
+    from_manual: bool = False
     dialogue: str = ""
     style: str = ""
     student: str = ""

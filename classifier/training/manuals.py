@@ -4,7 +4,6 @@ They are not talk, but they hold far more verbs and jargon than the talk does, i
 """
 
 import csv
-import hashlib
 import html
 import re
 from collections.abc import Callable, Iterator
@@ -13,9 +12,9 @@ from pathlib import Path
 from classifier.labels import ClassifierError, Kind, Label
 from classifier.sentences import split
 from classifier.training.examples import Example
+from classifier.training.public import fingerprint
 
 LABELS = Path(__file__).parents[1] / "data" / "manuals.csv"
-SOURCE = "manuals"
 _PLAIN_WORDS = re.compile(r"[a-z][a-z0-9 ,.'’?!:;()/-]+")
 _WORDS = range(2, 26)
 
@@ -71,7 +70,7 @@ def sentences_of(root: Path, package: str) -> Iterator[str]:
 
 def key(sentence: str) -> str:
     """Long enough that none of 800,000 sentences takes another's label."""
-    return hashlib.sha256(sentence.encode()).hexdigest()[:12]
+    return fingerprint(sentence, digits=12)
 
 
 def labelled_prose(root: Path, report: Callable[[str], None]) -> list[Example]:
@@ -93,7 +92,7 @@ def labelled_prose(root: Path, report: Callable[[str], None]) -> list[Example]:
             label=Label(row["label"]),
             kind=Kind(row["kind"]) if row["kind"] else None,
             part="train",
-            source=SOURCE,
+            from_manual=True,
         )
         for row in rows
         if row["hash"] in found

@@ -48,8 +48,8 @@ def read_turns(corpora: Path, source: str) -> list[Turn]:
         ) from error
 
 
-def fingerprint(sentence: str) -> str:
-    return hashlib.sha256(sentence.encode()).hexdigest()[:8]
+def fingerprint(sentence: str, digits: int = 8) -> str:
+    return hashlib.sha256(sentence.encode()).hexdigest()[:digits]
 
 
 def read_corpora(folder: Path | None) -> Corpora:

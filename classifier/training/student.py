@@ -9,17 +9,20 @@ import numpy as np
 
 from classifier.calibration import softmax
 from classifier.labels import CLASSES, ClassifierError
-from classifier.model import TOKENIZER, WEIGHTS
-from classifier.training import manuals
+from classifier.model import TOKENIZER, WEIGHTS, Classifier
 from classifier.training.augment import recombined, retyped
 from classifier.training.examples import Example
 from classifier.training.export import can_export, export
 from classifier.training.network import Matrix, Network, Schedule
+from classifier.training.restore import restore
 
 BASE = "intfloat/e5-small-v2"
 # Of its twelve. More would use up the margin over 30 times BERT's speed.
 _BASE_BLOCKS = 10
 SCHEDULE = Schedule(epochs=3, learning_rate=1.5e-4, batch_size=64)
+FURTHER_SCHEDULE = Schedule(epochs=1, learning_rate=1e-4, batch_size=64)
+# Enough to keep what a model's teachers taught it, and too little to keep it from learning where it is wrong.
+_OWN_VIEW = 0.25
 # Unlabelled sentences stand in for labelled ones where those are few. Beyond that, they only take time.
 _MAX_FURTHER = 10_000
 _RANGE_SAMPLE = 2000
@@ -37,7 +40,7 @@ def with_retyped_copies(examples: Sequence[Example], lessons: Lessons, chance: r
     sentences, targets = list(lessons[0]), lessons[1]
     copied = []
     for index, each in enumerate(examples):
-        if each.source == manuals.SOURCE:
+        if each.from_manual:
             # They are too many to copy, and only need to look more like chat.
             if chance.random() < 0.5:
                 sentences[index] = retyped(sentences[index], chance)
@@ -59,6 +62,17 @@ def from_teacher(
     targets = softmax(teacher(sentences))
     targets[: len(labels)] = (targets[: len(labels)] + labels) / 2
     return sentences, targets
+
+
+def from_own_view(examples: Sequence[Example], start: Path) -> Lessons:
+    sentences, labels = from_labels(examples)
+    return sentences, (1 - _OWN_VIEW) * labels + _OWN_VIEW * softmax(Classifier(start).logits(sentences))
+
+
+def resumed(start: Path, base: str) -> Network:
+    network = untrained(base)
+    restore(network, start / WEIGHTS)
+    return network
 
 
 def untrained(base: str) -> Network:

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 
 from classifier.calibration import Calibration
+from classifier.labels import ClassifierError
 from classifier.model import DESCRIPTION, Classifier
 from classifier.training import student, teacher
 from classifier.training.examples import Parts
@@ -30,6 +31,8 @@ class Options:
     teachers: Sequence[Path] = ()
     talk: Sequence[str] = ()
     """Unlabelled sentences, for the teachers to label."""
+    start: Path | None = None
+    """A model of the default recipe, to train further."""
 
 
 def train(parts: Parts, folder: Path, options: Options, report: Report) -> Description:
@@ -82,13 +85,23 @@ def _fit(parts: Parts, folder: Path, options: Options, report: Report) -> dict[s
             base, schedule = chosen(teacher.BASE, teacher.plan_for(options.base).schedule)
             teacher.train(parts.train, folder, base=base, schedule=schedule, seed=options.seed, report=report)
         case Recipe.DESKMATE:
-            base, schedule = chosen(student.BASE, student.SCHEDULE)
-            network, chance = student.untrained(base), random.Random(options.seed)
+            chance = random.Random(options.seed)
+            if options.start:
+                earlier = _trainable(options.start)
+                further["start"] = earlier.version
+                base, schedule = chosen(earlier.settings["base"], student.FURTHER_SCHEDULE)
+                network = student.resumed(options.start, base)
+            else:
+                base, schedule = chosen(student.BASE, student.SCHEDULE)
+                network = student.untrained(base)
+            if options.teachers or options.start:
+                network.without_dropout()  # a model's probabilities already keep it from overfitting
             if options.teachers:
                 further["teacher"] = "+".join(describe(each).version for each in options.teachers)
-                network.without_dropout()  # the teacher's probabilities already keep it from overfitting
                 report("Asking the teacher")
                 lessons = student.from_teacher(parts.train, options.talk, teacher.panel(options.teachers), chance)
+            elif options.start:
+                lessons = student.from_own_view(parts.train, options.start)
             else:
                 lessons = student.from_labels(parts.train)
             lessons = student.with_retyped_copies(parts.train, lessons, chance)
@@ -96,6 +109,13 @@ def _fit(parts: Parts, folder: Path, options: Options, report: Report) -> dict[s
             network.fit(*lessons, schedule, chance, report)
             student.save(network, lessons[0], folder, chance)
     return {"base": base, **asdict(schedule), **further}
+
+
+def _trainable(folder: Path) -> Description:
+    if (description := describe(folder)).recipe is not Recipe.DESKMATE:
+        raise ClassifierError(f"{folder} cannot be trained further. Start from a model of the default recipe.")
+    Classifier(folder)  # it refuses damaged files
+    return description
 
 
 def _digest(*contents: bytes) -> str:

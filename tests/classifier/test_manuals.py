@@ -87,6 +87,7 @@ async def test_train_adds_the_manuals_to_its_examples(tmp_path):
 
 
 async def test_a_folder_without_the_manuals_is_refused(tmp_path):
+    pytest.importorskip("torch", reason="needs the train extra")
     (tmp_path / "mine.csv").write_text("text,label\nfix it,exclusive\n")
     refused = await deskmate("train", tmp_path / "mine.csv", "--manuals", "nowhere", "--out", "model")
     assert "nowhere holds none of the labelled manuals" in refused.refusal

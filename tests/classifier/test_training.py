@@ -4,6 +4,7 @@ import csv
 import json
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from bot import labelled
 from classifier.calibration import Calibration, softmax
 from classifier.labels import CLASSES, ClassifierError, Kind, Label
 from classifier.model import SHIPPED, Classifier
-from classifier.training import manuals, systems
+from classifier.training import systems
 from classifier.training.examples import Example, split
 from classifier.training.figures import measure
 from classifier.training.recipes import Recipe
@@ -114,6 +115,49 @@ async def test_a_student_never_overwrites_one_of_its_teachers():
     assert "overwrite its teacher" in refused.refusal
 
 
+def test_a_model_that_is_read_back_computes_what_its_graph_does(default_base, parts):
+    sentences = [each.prose for each in parts.tune]
+    exact = Classifier().logits(sentences)
+    assert np.abs(student.resumed(SHIPPED, default_base).logits(sentences) - exact).mean() < 0.02 * exact.std()
+
+
+@pytest.mark.usefixtures("default_base")
+async def test_the_shipped_model_learns_a_courses_own_lines_and_keeps_what_it_knew(tmp_path, parts):
+    # In this course, "ship it" is praise.
+    praise = [f"ship it, {name}" for name in ("Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal")]
+    rows = [(text, "inclusive", "train") for text in praise * 25]
+    rows += [(each.text, each.kind or each.label, "train") for each in parts.train[:500]]
+    rows += [(each.text, each.kind or each.label, "tune") for each in parts.tune]
+    with (tmp_path / "course.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("text", "label", "part"), *rows])
+
+    trained = await deskmate("train", "course.csv", "--start", SHIPPED, "--epochs", "3", "--out", "mine")
+
+    before, after = Classifier(), Classifier(tmp_path / "mine")
+    assert json.loads(trained.out)["settings"]["start"] == before.version
+    assert [model.score(["ship it, Ivy"])[0].label for model in (before, after)] == [Label.EXCLUSIVE, Label.INCLUSIVE]
+    assert measure(parts.test, systems.scores_of(after, parts.test))["exclusive_f1"].value > 0.9
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--start", "./mine"], "overwrite the one it starts from"),
+        (["--start", SHIPPED, "--base", "another"], "keeps its own base"),
+        (["--start", SHIPPED, "--recipe", "svm"], "keeps its own base and recipe"),
+        (["--start", "nowhere"], "nowhere holds no model"),
+        (["--start", "svm"], "svm cannot be trained further"),
+        (["--start", "damaged"], "Cannot load the classifier in damaged"),
+    ],
+)
+async def test_a_model_that_cannot_be_trained_further_is_refused(tmp_path, parts, flags, cause):
+    for folder, recipe in (("svm", Recipe.SVM), ("damaged", Recipe.DESKMATE)):
+        Path(folder).mkdir()
+        systems.describe(SHIPPED).model_copy(update={"recipe": recipe}).save(Path(folder))
+    table = write_table(tmp_path / "course.tsv", parts.train[:100])
+    assert cause in (await deskmate("train", *table, *flags, "--out", "mine")).refusal
+
+
 def test_lessons_mix_labels_with_the_teachers_view():
     def sure_of_inclusive(sentences):
         return np.tile(100 * np.eye(len(CLASSES))[1], (len(sentences), 1))
@@ -134,7 +178,7 @@ def test_many_labelled_examples_need_no_more_unlabelled_ones():
 
 def test_written_lines_get_a_retyped_copy_and_manuals_are_retyped_in_place():
     line = {"text": "Please don't restart the server, you know.", "label": Label.NEUTRAL}
-    groups = [{"dialogue": "d"}, {"source": manuals.SOURCE}, {}]
+    groups = [{"dialogue": "d"}, {"from_manual": True}, {"source": "manuals"}]
     examples = [Example(**line, **fields) for fields in groups for _ in range(100)]
     sentences, targets = student.with_retyped_copies(examples, student.from_labels(examples), random.Random(0))
     assert len(sentences) == len(targets) == 400
