@@ -33,7 +33,6 @@ Spellings = Annotated[
     list[str] | None, typer.Option("--label", metavar="SPELLING=LABEL", help="What a label means, as in 2=exclusive.")
 ]
 Base = Annotated[str | None, typer.Option(help="The encoder to start from, if not the recipe's own.")]
-Epochs = Annotated[int | None, typer.Option(min=1, help="If not the recipe's own.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1)]
 
 
@@ -47,7 +46,8 @@ def train(
         typer.Option(help="A model of the teacher or the default recipe, to learn from. Repeat it to average several."),
     ] = None,
     start: Annotated[
-        Path | None, typer.Option(help="A model of the default recipe to train further, such as classifier/shipped.")
+        list[Path] | None,
+        typer.Option(help="A model of the default recipe, to train further. Repeat it to average several."),
     ] = None,
     sample: Annotated[int | None, typer.Option(min=100, help="Train on only this many examples, at random.")] = None,
     corpora: Corpora = None,
@@ -57,7 +57,9 @@ def train(
     columns: Columns = None,
     spellings: Spellings = None,
     base: Base = None,
-    epochs: Epochs = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=0, help="If not the recipe's own. With --start, 0 only averages and calibrates.")
+    ] = None,
     seed: Seed = 0,
 ) -> None:
     """Train a classifier: Deskmate's own, or one of the systems of Ubani et al."""
@@ -69,7 +71,9 @@ def train(
         raise Refusal(f"The recipe {recipe} takes no teacher. Leave out --teacher or --recipe.")
     if start and (base or recipe is not Recipe.DESKMATE):
         raise Refusal("A model that is trained further keeps its own base and recipe. Leave out --base and --recipe.")
-    if start and out.resolve() == start.resolve():
+    if epochs == 0 and (teacher or not start):
+        raise Refusal("--epochs 0 only averages and calibrates trained models. Give --start, and no --teacher.")
+    if out.resolve() in [folder.resolve() for folder in start or ()]:
         raise Refusal("The new model would overwrite the one it starts from. Give --out another folder.")
     if out.resolve() in [folder.resolve() for folder in teacher or ()]:
         raise Refusal("The student would overwrite its teacher. Give --out another folder.")
@@ -81,7 +85,7 @@ def train(
     if sample and sample < len(parts.train):
         parts = replace(parts, train=random.Random(seed).sample(parts.train, sample))
     talk = public.training_talk(public_talk) if teacher else []
-    options = trainer.Options(recipe, base, epochs, seed, teacher or (), talk, start)
+    options = trainer.Options(recipe, base, epochs, seed, teacher or (), talk, start or ())
     typer.echo(trainer.train(parts, out, options, _tell).model_dump_json(indent=2))
 
 
@@ -127,7 +131,7 @@ def reproduce(
     columns: Columns = None,
     spellings: Spellings = None,
     base: Base = None,
-    epochs: Epochs = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="If not the recipe's own.")] = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from classifier.calibration import softmax
 from classifier.labels import CLASSES, ClassifierError
-from classifier.model import TOKENIZER, WEIGHTS, Classifier
+from classifier.model import TOKENIZER, WEIGHTS
 from classifier.training.augment import recombined, retyped
 from classifier.training.examples import Example
 from classifier.training.export import can_export, export
@@ -64,15 +64,21 @@ def from_teacher(
     return sentences, targets
 
 
-def from_own_view(examples: Sequence[Example], start: Path) -> Lessons:
+def from_own_view(examples: Sequence[Example], view: Callable[[Sequence[str]], Matrix]) -> Lessons:
     sentences, labels = from_labels(examples)
-    return sentences, (1 - _OWN_VIEW) * labels + _OWN_VIEW * softmax(Classifier(start).logits(sentences))
+    return sentences, (1 - _OWN_VIEW) * labels + _OWN_VIEW * softmax(view(sentences))
 
 
-def resumed(start: Path, base: str) -> Network:
-    network = untrained(base)
-    restore(network, start / WEIGHTS)
-    return network
+def resumed(starts: Sequence[Path], base: str) -> Network:
+    """With the mean of their weights, which evens out the chance errors of each."""
+    networks = [untrained(base) for _ in starts]
+    for network, start in zip(networks, starts, strict=True):
+        restore(network, start / WEIGHTS)
+    states = [network.state_dict() for network in networks]
+    if any(state.keys() != states[0].keys() for state in states):
+        raise ClassifierError("These models have different numbers of blocks. Start from one of them.")
+    networks[0].load_state_dict({name: sum(state[name] for state in states) / len(states) for name in states[0]})
+    return networks[0]
 
 
 def untrained(base: str) -> Network:

@@ -31,8 +31,8 @@ class Options:
     teachers: Sequence[Path] = ()
     talk: Sequence[str] = ()
     """Unlabelled sentences, for the teachers to label."""
-    start: Path | None = None
-    """A model of the default recipe, to train further."""
+    starts: Sequence[Path] = ()
+    """Models of the default recipe, to average and train further."""
 
 
 def train(parts: Parts, folder: Path, options: Options, report: Report) -> Description:
@@ -63,7 +63,9 @@ def train(parts: Parts, folder: Path, options: Options, report: Report) -> Descr
 
 def _fit(parts: Parts, folder: Path, options: Options, report: Report) -> dict[str, Any]:
     def chosen(base: str, schedule: Schedule) -> tuple[str, Schedule]:
-        return options.base or base, replace(schedule, epochs=options.epochs or schedule.epochs)
+        return options.base or base, replace(
+            schedule, epochs=schedule.epochs if options.epochs is None else options.epochs
+        )
 
     further: dict[str, Any] = {}
     match options.recipe:
@@ -86,36 +88,45 @@ def _fit(parts: Parts, folder: Path, options: Options, report: Report) -> dict[s
             teacher.train(parts.train, folder, base=base, schedule=schedule, seed=options.seed, report=report)
         case Recipe.DESKMATE:
             chance = random.Random(options.seed)
-            if options.start:
-                earlier = _trainable(options.start)
-                further["start"] = earlier.version
-                base, schedule = chosen(earlier.settings["base"], student.FURTHER_SCHEDULE)
-                network = student.resumed(options.start, base)
+            if options.starts:
+                base, schedule = chosen(_common_base(options.starts), student.FURTHER_SCHEDULE)
+                further["start"] = _versions(options.starts)
+                network = student.resumed(options.starts, base)
             else:
                 base, schedule = chosen(student.BASE, student.SCHEDULE)
                 network = student.untrained(base)
-            if options.teachers or options.start:
+            if options.teachers or options.starts:
                 network.without_dropout()  # a model's probabilities already keep it from overfitting
             if options.teachers:
-                further["teacher"] = "+".join(describe(each).version for each in options.teachers)
+                further["teacher"] = _versions(options.teachers)
                 report("Asking the teacher")
                 lessons = student.from_teacher(parts.train, options.talk, teacher.panel(options.teachers), chance)
-            elif options.start:
-                lessons = student.from_own_view(parts.train, options.start)
+            elif options.starts and schedule.epochs:
+                lessons = student.from_own_view(parts.train, teacher.panel(options.starts))
             else:
                 lessons = student.from_labels(parts.train)
             lessons = student.with_retyped_copies(parts.train, lessons, chance)
             further["sentences"] = len(lessons[0])
-            network.fit(*lessons, schedule, chance, report)
+            if schedule.epochs:
+                network.fit(*lessons, schedule, chance, report)
             student.save(network, lessons[0], folder, chance)
     return {"base": base, **asdict(schedule), **further}
 
 
-def _trainable(folder: Path) -> Description:
-    if (description := describe(folder)).recipe is not Recipe.DESKMATE:
-        raise ClassifierError(f"{folder} cannot be trained further. Start from a model of the default recipe.")
-    Classifier(folder)  # it refuses damaged files
-    return description
+def _common_base(folders: Sequence[Path]) -> str:
+    bases: set[str] = set()
+    for folder in folders:
+        if (description := describe(folder)).recipe is not Recipe.DESKMATE:
+            raise ClassifierError(f"{folder} cannot be trained further. Start from a model of the default recipe.")
+        Classifier(folder)  # it refuses damaged files
+        bases.add(description.settings["base"])
+    if len(bases) > 1:
+        raise ClassifierError(f"These models have different bases: {', '.join(sorted(bases))}. Start from one of them.")
+    return bases.pop()
+
+
+def _versions(folders: Sequence[Path]) -> str:
+    return "+".join(describe(folder).version for folder in folders)
 
 
 def _digest(*contents: bytes) -> str:

@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -118,7 +119,32 @@ async def test_a_student_never_overwrites_one_of_its_teachers():
 def test_a_model_that_is_read_back_computes_what_its_graph_does(default_base, parts):
     sentences = [each.prose for each in parts.tune]
     exact = Classifier().logits(sentences)
-    assert np.abs(student.resumed(SHIPPED, default_base).logits(sentences) - exact).mean() < 0.02 * exact.std()
+    assert np.abs(student.resumed([SHIPPED], default_base).logits(sentences) - exact).mean() < 0.02 * exact.std()
+
+
+def altered_copy(network, folder, sentences):
+    shutil.copytree(SHIPPED, folder)
+    student.save(network, sentences, folder, random.Random(0))
+    return folder
+
+
+def test_models_are_averaged_and_not_trained_with_no_epochs(default_base, parts, tmp_path):
+    sentences, shift = [each.prose for each in parts.tune], np.arange(len(CLASSES))
+    network = student.resumed([SHIPPED], default_base)
+    network.head.bias.data += torch.tensor(2 * shift)
+    options = trainer.Options(epochs=0, starts=[SHIPPED, altered_copy(network, tmp_path / "shifted", sentences)])
+
+    trainer.train(replace(parts, train=parts.tune), tmp_path / "mean", options, print)
+
+    change = Classifier(tmp_path / "mean").logits(sentences) - Classifier().logits(sentences)
+    assert np.abs(change - shift).mean() < 0.1
+
+
+def test_models_of_different_depths_are_not_averaged(default_base, tmp_path):
+    network = student.untrained(default_base)
+    network.keep_lowest(1)
+    with pytest.raises(ClassifierError, match="different numbers of blocks"):
+        student.resumed([SHIPPED, altered_copy(network, tmp_path / "shallow", ["run it"])], default_base)
 
 
 @pytest.mark.usefixtures("default_base")
@@ -145,6 +171,8 @@ async def test_the_shipped_model_learns_a_courses_own_lines_and_keeps_what_it_kn
         (["--start", "./mine"], "overwrite the one it starts from"),
         (["--start", SHIPPED, "--base", "another"], "keeps its own base"),
         (["--start", SHIPPED, "--recipe", "svm"], "keeps its own base and recipe"),
+        (["--epochs", "0"], "only averages and calibrates"),
+        (["--start", SHIPPED, "--start", "other"], "different bases: another, intfloat/e5-small-v2"),
         (["--start", "nowhere"], "nowhere holds no model"),
         (["--start", "svm"], "svm cannot be trained further"),
         (["--start", "damaged"], "Cannot load the classifier in damaged"),
@@ -154,6 +182,8 @@ async def test_a_model_that_cannot_be_trained_further_is_refused(tmp_path, parts
     for folder, recipe in (("svm", Recipe.SVM), ("damaged", Recipe.DESKMATE)):
         Path(folder).mkdir()
         systems.describe(SHIPPED).model_copy(update={"recipe": recipe}).save(Path(folder))
+    shutil.copytree(SHIPPED, "other")
+    systems.describe(SHIPPED).model_copy(update={"settings": {"base": "another"}}).save(Path("other"))
     table = write_table(tmp_path / "course.tsv", parts.train[:100])
     assert cause in (await deskmate("train", *table, *flags, "--out", "mine")).refusal
 
