@@ -2,7 +2,7 @@
 
 from storage.tables import Message, Utterance
 from tests.support.campus import ADMIN, TA
-from tests.support.lines import DISMISSALS, INCLUSIVE, NEUTRAL, OTHERING
+from tests.support.lines import INCLUSIVE, NEUTRAL, OTHERING, TAKEOVER
 from tests.support.model_server import LINES
 
 
@@ -19,7 +19,7 @@ async def test_a_course_from_setup_to_its_first_report(campus, classifier):
     await campus.say("Cleo", "otters", NEUTRAL)
     await campus.say("Dan", "otters", "I never chose to take part")
     await campus.say("Bo", "otters", f"I saw your branch. {OTHERING}")
-    await campus.say("Bo", "otters", DISMISSALS[0])
+    await campus.say("Bo", "otters", TAKEOVER)
     await campus.wait(minutes=1)
     assert len(await campus.rows(Message)) == 4
     assert {each.model_version for each in await campus.rows(Utterance)} == {classifier.version}

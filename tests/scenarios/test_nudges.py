@@ -3,7 +3,7 @@ import pytest
 from adapters.platform import Failure, Undelivered
 from storage.tables import Outgoing, Utterance
 from tests.support.campus import ADMIN, TA
-from tests.support.lines import COMMANDS, DISMISSALS, INCLUSIVE, NEUTRAL, OTHERING
+from tests.support.lines import COMMANDS, DISMISSALS, INCLUSIVE, NEUTRAL, OTHERING, TAKEOVER
 
 
 @pytest.fixture(autouse=True)
@@ -63,7 +63,7 @@ async def test_code_quotes_and_links_never_cause_one(campus):
 
 async def test_an_edit_or_a_deletion_cancels_one_not_yet_sent(campus):
     await campus.edit("Bo", await campus.say("Bo", "otters", OTHERING), f"{OTHERING}!")
-    await campus.delete("Bo", await campus.say("Bo", "otters", DISMISSALS[0]))
+    await campus.delete("Bo", await campus.say("Bo", "otters", TAKEOVER))
     first, *_ = [await campus.say("Bo", "otters", command) for command in COMMANDS]
     await campus.edit("Bo", first, NEUTRAL)
     assert await tips_after(campus) == []
@@ -99,11 +99,11 @@ async def test_thats_wrong_withdraws_pauses_and_mutes_the_wording(campus):
     await campus.press("Bo", nudge, "That's wrong")
     assert [each.withdrawn for each in await campus.rows(Utterance)] == [True]
     await campus.wait(days=13)
-    assert len(await tips_after(campus, DISMISSALS[0])) == 1
+    assert len(await tips_after(campus, TAKEOVER)) == 1
     await campus.wait(days=2)
     assert len(await tips_after(campus, f"@Cleo {OTHERING.capitalize()}.")) == 1
     assert [each.withdrawn for each in await campus.rows(Utterance)] == [True, False, True]
-    assert len(await tips_after(campus, DISMISSALS[0])) == 2
+    assert len(await tips_after(campus, TAKEOVER)) == 2
 
 
 async def test_snooze_lasts_a_week_and_stop_until_the_student_says(campus):
