@@ -36,9 +36,8 @@ class Classifier:
         options.intra_op_num_threads = 1
         # The graph is already fused where that pays, and the further fusions are slower.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        # This would keep a plan for every shape of batch. The arena stays on: batches are small, and without it
-        # malloc returns their buffers to the system, which must then clear the pages again for every block.
-        options.enable_mem_pattern = False
+        # These would keep a plan for every shape of batch, and the memory of the largest.
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         try:
             self._session = onnxruntime.InferenceSession(str(folder / WEIGHTS), options)
             self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
