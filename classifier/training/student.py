@@ -17,7 +17,7 @@ from classifier.training.network import Matrix, Network, Schedule
 from classifier.training.restore import restore
 
 BASE = "intfloat/e5-small-v2"
-# Of its twelve. More would use up the margin over 30 times BERT's speed.
+# Of its twelve. Ten reach 30 times BERT's speed only on the fastest processor measured.
 _BASE_BLOCKS = 10
 SCHEDULE = Schedule(epochs=3, learning_rate=1.5e-4, batch_size=64)
 FURTHER_SCHEDULE = Schedule(epochs=1, learning_rate=1e-4, batch_size=64)
