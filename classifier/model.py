@@ -1,7 +1,7 @@
 """Runs a trained model: a folder of ONNX weights, a tokenizer and a description."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 from tokenizers import Tokenizer
 
+from classifier.batching import batches
 from classifier.calibration import Calibration
 from classifier.labels import CLASSES, ClassifierError, Score
 from classifier.sentences import Sentence, split
@@ -18,9 +19,7 @@ from classifier.sentences import Sentence, split
 SHIPPED = Path(__file__).parent / "shipped"
 WEIGHTS, TOKENIZER, DESCRIPTION = "model.onnx", "tokenizer.json", "model.json"
 MAX_TOKENS = 256
-# A batch's activations then stay in the processor's cache.
-_TOKENS_AT_ONCE = 256
-_MAX_THREADS = 4
+_THREADS = min(os.cpu_count() or 1, 4)
 
 
 class _Description(BaseModel):
@@ -50,7 +49,7 @@ class Classifier:
         self.version, self.calibration = description.version, description.calibration
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS), "classifier")
+        self._threads = ThreadPoolExecutor(_THREADS, "classifier")
 
     def score_messages(self, messages: Sequence[str]) -> list[list[tuple[Sentence, Score]]]:
         """Each message's sentences with their scores, computed together in batches."""
@@ -69,7 +68,7 @@ class Classifier:
             ids, lengths = pad([tokens[index] for index in batch])
             logits[batch] = self._session.run(None, {"ids": ids, "lengths": lengths})[0]
 
-        list(self._threads.map(run, _batches([len(row) for row in tokens])))
+        list(self._threads.map(run, batches([len(row) for row in tokens], _THREADS)))
         return logits
 
 
@@ -80,13 +79,3 @@ def pad(tokens: Sequence[Sequence[int]]) -> tuple[NDArray[np.int32], NDArray[np.
     for index, row in enumerate(tokens):
         ids[index, : len(row)] = row
     return ids, lengths
-
-
-def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Sentences of like length go together, so little time is spent on padding."""
-    order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
-    start = 0
-    while start < len(order):
-        end = start + max(_TOKENS_AT_ONCE // lengths[order[start]], 1)
-        yield order[start:end]
-        start = end

@@ -68,10 +68,11 @@ _SPAN = re.compile(
 # A stand-in keeps the grammar whole: "delete `x.py`" is still an order.
 _STAND_INS = {"code": "this", "link": "this", "quote": "this", "aside": ""}
 
-_BOUNDARY = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b[DM]r)(?<!\bProf)[.!?…][)*_]*\s+")
+# These two open with the mark and then look behind it, which lets the search skip every other character.
+_BOUNDARY = re.compile(r"[.!?…](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\b[DM]r.)(?<!\bProf.)[)*_]*\s+")
+_EMPHASIS = re.compile(r"[*~|_](?!(?<=\w_)\w)")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
-_EMPHASIS = re.compile(r"[*~|]+|(?<!\w)_|_(?!\w)")
-_WORD = re.compile(r"\S+")
+_PIECE = re.compile(rf"\S+(?:\s+\S+){{,{MAX_WORDS - 1}}}")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -81,18 +82,11 @@ def split(message: str) -> list[Sentence]:
     for block in _BLOCKS:
         text = block.sub("\n", text)
     text = _QUOTE_OVER_LINES.sub(lambda quote: quote[0].replace("\n", " "), text)
-    return [
-        Sentence(written, prose_of(written))
-        for line in text.splitlines()
-        if _is_prose(line[:300])
-        for written in _cut(_BULLET.sub("", line))
-        if _LETTER.search(_SPAN.sub("", written))
-    ]
+    return [sentence for line in text.splitlines() if _is_prose(line[:300]) for sentence in _cut(_BULLET.sub("", line))]
 
 
 def prose_of(sentence: str) -> str:
-    replaced = _SPAN.sub(lambda span: _STAND_INS[str(span.lastgroup)], sentence)
-    return " ".join(_EMPHASIS.sub("", replaced).split())
+    return _plain(_SPAN.sub(lambda span: _STAND_INS[str(span.lastgroup)], sentence))
 
 
 def wording(sentence: str) -> str:
@@ -104,13 +98,18 @@ def _is_prose(line: str) -> bool:
     return not _QUOTED_LINE.match(line) and bool(_TALK.search(line) or not _NOT_PROSE.search(line))
 
 
-def _cut(line: str) -> Iterator[str]:
+def _plain(text: str) -> str:
+    return " ".join(_EMPHASIS.sub("", text).split())
+
+
+def _cut(line: str) -> Iterator[Sentence]:
     # Masking keeps offsets, and hides the full stops and spaces inside a quote or a link.
     masked = _SPAN.sub(lambda span: "x" * len(span[0]), line)
     start = 0
     for end in [*(boundary.end() for boundary in _BOUNDARY.finditer(masked)), len(line)]:
-        words = list(_WORD.finditer(masked, start, end))
-        for first in range(0, len(words), MAX_WORDS):
-            piece = words[first : first + MAX_WORDS]
-            yield line[piece[0].start() : piece[-1].end()]
+        for piece in _PIECE.finditer(masked, start, end):
+            written = line[piece.start() : piece.end()]
+            has_spans = written != piece[0]  # few do, and searching for them again is the slowest step
+            if _LETTER.search(_SPAN.sub("", written) if has_spans else written):
+                yield Sentence(written, prose_of(written) if has_spans else _plain(written))
         start = end

@@ -44,6 +44,9 @@ TALK_ABOUT_CODE = (
         ('while True:\nwith open("a") as f:\nx = (1, 2)\ngit checkout main\ngithub.com/foo/bar', []),
         ('the spec says "Write a function.\nDo not use loops." so no', ["the spec says this so no"]),
         (">>> 1+1\n2\nsee? it works", ["see?", "it works"]),
+        ("*so* ~~not~~ _my_ snake_case", ["so not my snake_case"]),
+        ("ask Dr. Li or Prof. Wu, i.e. staff. a vs. b", ["ask Dr. Li or Prof. Wu, i.e. staff.", "a vs. b"]),
+        ("fine. run `a. b` _now_. ok", ["fine.", "run this now.", "ok"]),
         ("👍 :+1: `x` https://a.example 42", []),
     ],
 )
