@@ -2,14 +2,15 @@
 
 Usage: python benchmarks/speed.py
 
-The sentences are the written test lines. Rounds of each contender alternate, and its median round counts.
+The sentences are the written test lines. The contenders take turns of a second or two, and all turns count,
+so that a shared processor's slow spells fall on each alike.
 """
 
 import random
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from statistics import median
 
 import torch
@@ -21,7 +22,7 @@ from bot.settings import load_settings
 from classifier.model import Classifier
 
 BERT = "google-bert/bert-base-uncased"
-SENTENCES, ROUNDS, BERT_BATCH = 512, 5, 32
+SENTENCES, ROUNDS, BERT_BATCH, BERT_TURN = 512, 5, 32, 64
 # `deskmate classify`, which says at its end how much memory it took. VmHWM is Linux's peak resident size.
 COMMAND = """
 import atexit, pathlib, sys
@@ -32,16 +33,17 @@ main()
 """
 
 
-def bert() -> Callable[[Sequence[str], int], None]:
+def bert() -> Callable[[Sequence[str]], torch.Tensor]:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     tokenizer = AutoTokenizer.from_pretrained(BERT)
     model = AutoModelForSequenceClassification.from_pretrained(BERT, num_labels=3).eval()
 
     @torch.inference_mode()
-    def score(sentences: Sequence[str], batch: int) -> None:
-        for start in range(0, len(sentences), batch):
-            model(**tokenizer(sentences[start : start + batch], padding=True, return_tensors="pt")).logits.softmax(1)
+    def score(sentences: Sequence[str]) -> torch.Tensor:
+        batches = (sentences[start : start + BERT_BATCH] for start in range(0, len(sentences), BERT_BATCH))
+        logits = [model(**tokenizer(batch, padding=True, return_tensors="pt")).logits for batch in batches]
+        return torch.cat(logits).softmax(1)
 
     return score
 
@@ -57,18 +59,22 @@ def main() -> None:
     lines = [each.text for each in labelled.load([]) if each.part == "test" and not each.unjudged]
     sentences = random.Random(0).sample(lines, SENTENCES)
     classifier, baseline = Classifier(load_settings().classifier), bert()
-    contenders: dict[str, Callable[[], object]] = {
-        "Deskmate, splitting included": lambda: classifier.score_messages(sentences),
-        f"BERT-base, batches of {BERT_BATCH}": lambda: baseline(sentences, BERT_BATCH),
-        "BERT-base, batches sorted by length": lambda: baseline(sorted(sentences, key=len), BERT_BATCH),
+    by_length = sorted(sentences, key=len)
+    # Each takes where its turn starts, and returns what it scored. Deskmate needs them all to fill a turn.
+    contenders: dict[str, Callable[[int], Sized]] = {
+        "Deskmate, splitting included": lambda _: classifier.score_messages(sentences),
+        f"BERT-base, batches of {BERT_BATCH}": lambda start: baseline(sentences[start : start + BERT_TURN]),
+        "BERT-base, batches sorted by length": lambda start: baseline(by_length[start : start + BERT_TURN]),
     }
-    seconds: dict[str, list[float]] = {name: [] for name in contenders}
-    for _ in range(ROUNDS):
+    for score in contenders.values():
+        score(0)  # a first call also sets up threads and memory
+    scored, seconds = dict.fromkeys(contenders, 0), dict.fromkeys(contenders, 0.0)
+    for start in [*range(0, SENTENCES, BERT_TURN)] * ROUNDS:
         for name, score in contenders.items():
             began = time.perf_counter()
-            score()
-            seconds[name].append(time.perf_counter() - began)
-    rates = {name: SENTENCES / median(times) for name, times in seconds.items()}
+            scored[name] += len(score(start))
+            seconds[name] += time.perf_counter() - began
+    rates = {name: scored[name] / seconds[name] for name in contenders}
     ours = next(iter(rates.values()))
     print_rows(
         [{"": name, "a second": round(rate), "Deskmate is": f"{ours / rate:.1f}x"} for name, rate in rates.items()]
