@@ -17,8 +17,8 @@ from classifier.training.network import Matrix, Network, Schedule
 from classifier.training.restore import restore
 
 BASE = "intfloat/e5-small-v2"
-# Of its twelve. Ten reach 30 times BERT's speed only on the fastest processor measured.
-_BASE_BLOCKS = 10
+# Of its twelve. Ten had the same Exclusive F1, and miss 30 times BERT's speed on most processors measured.
+_BASE_BLOCKS = 8
 SCHEDULE = Schedule(epochs=3, learning_rate=1.5e-4, batch_size=64)
 FURTHER_SCHEDULE = Schedule(epochs=1, learning_rate=1e-4, batch_size=64)
 # Enough to keep what a model's teachers taught it, and too little to keep it from learning where it is wrong.
