@@ -71,7 +71,7 @@ def from_own_view(examples: Sequence[Example], view: Callable[[Sequence[str]], M
 
 def resumed(starts: Sequence[Path], base: str) -> Network:
     """With the mean of their weights, which evens out the chance errors of each."""
-    networks = [untrained(base) for _ in starts]
+    networks = [_whole(base) for _ in starts]
     for network, start in zip(networks, starts, strict=True):
         restore(network, start / WEIGHTS)
     states = [network.state_dict() for network in networks]
@@ -82,11 +82,16 @@ def resumed(starts: Sequence[Path], base: str) -> Network:
 
 
 def untrained(base: str) -> Network:
+    network = _whole(base)
+    if base == BASE:
+        network.keep_lowest(_BASE_BLOCKS)
+    return network
+
+
+def _whole(base: str) -> Network:
     network = Network(base, len(CLASSES))
     if not can_export(network):
         raise ClassifierError(f"{base} is not built like BERT, so it cannot be exported. Try --base {BASE}.")
-    if base == BASE:
-        network.keep_lowest(_BASE_BLOCKS)
     network.freeze(0)
     return network
 

@@ -140,6 +140,13 @@ def test_models_are_averaged_and_not_trained_with_no_epochs(default_base, parts,
     assert np.abs(change - shift).mean() < 0.1
 
 
+def test_a_model_deeper_than_the_default_is_read_back_whole(default_base, tmp_path):
+    network = Network(default_base, len(CLASSES))
+    network.keep_lowest(10)
+    read_back = student.resumed([altered_copy(network, tmp_path / "deep", ["run it"])], default_base)
+    assert len(read_back.encoder.encoder.layer) == 10
+
+
 def test_models_of_different_depths_are_not_averaged(default_base, tmp_path):
     network = student.untrained(default_base)
     network.keep_lowest(1)
